@@ -2,18 +2,29 @@
  * a killed sweep or another command collected is not missed. */
 #include <stdlib.h>
 
+#include "alerts.h"
 #include "hpccompare/base/clock.h"
 #include "hpccompare/base/memory.h"
 #include "hpccompare/report/phrases.h"
 #include "hpccompare/store/results.h"
 #include "hpccompare/store/sweeps.h"
-#include "state.h"
 
 static void add_run_event(struct events *events, enum event_kind kind, const struct run *run,
                           char *message)
 {
     events_take(events, (struct event){xasprintf("%s:%s", run->token, event_kind_names[kind]), kind,
                                        xstrdup(run->provider), run->id, message, date_now()});
+}
+
+static int review_alerts(struct sweep *sweep, struct run *run, const struct results *results,
+                         struct error *err)
+{
+    struct ledger ledger;
+    int rc = ledger_open(&ledger, sweep, err);
+    if (rc == 0)
+        rc = requirements_review(&ledger, run, results, err);
+    slow_parts_review(&ledger, run, results);
+    return ledger_close(&ledger, rc, err);
 }
 
 static int review_results(struct sweep *sweep, struct run *run, struct events *events,
@@ -38,7 +49,7 @@ static int review_results(struct sweep *sweep, struct run *run, struct events *e
     if (rc == 0)
         rc = store_mark_reviewed(sweep->store, run->id, err);
     if (rc > 0)
-        rc = alerts_review_run(sweep, run, &results, err);
+        rc = review_alerts(sweep, run, &results, err);
     results_release(&results);
     return rc;
 }
@@ -48,7 +59,10 @@ static int review_watched(struct sweep *sweep, struct error *err)
     struct store *store = sweep->store;
     struct runs runs = {0};
     struct events events = {0};
-    int rc = alerts_clear_unwatched(sweep, err);
+    struct ledger ledger;
+    int rc = ledger_open(&ledger, sweep, err);
+    ledger_clear_unwatched(&ledger);
+    rc = ledger_close(&ledger, rc, err);
     if (rc == 0)
         rc = store_list_runs(store, &(struct run_filter){.swept = true}, &runs, err);
     for (size_t i = 0; i < runs.count && rc == 0; i++) {
@@ -83,21 +97,12 @@ int review_runs(struct sweep *sweep, struct error *err)
 
 int review_changes(struct sweep *sweep, const struct comparison *comparison, struct error *err)
 {
-    struct events events = {0};
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-        if (change->regression && !row_is_retired(change->row) &&
-            comparison_newest_change(comparison, change) == change)
-            events_take(&events, event_of_regression(change, phrase_change(change)));
-    }
-    int rc = store_begin(sweep->store, err);
-    if (rc == 0) {
-        rc = store_add_events(sweep->store, &events, err);
-        rc = store_end(sweep->store, rc < 0 ? -1 : alerts_review_collapses(sweep, comparison, err),
-                       err);
-    }
-    events_release(&events);
-    return rc;
+    struct ledger ledger;
+    if (store_begin(sweep->store, err) < 0)
+        return -1;
+    int rc = ledger_open(&ledger, sweep, err);
+    regressions_review(&ledger, comparison);
+    return store_end(sweep->store, ledger_close(&ledger, rc, err), err);
 }
 
 /* A provider that is swept weekly is not silent on the six days between. */

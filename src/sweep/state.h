@@ -52,13 +52,6 @@ void schedule_replenish(struct runner_hooks *hooks, const char *provider, struct
 /* These store events for what they find. */
 int review_runs(struct sweep *sweep, struct error *err);
 int review_changes(struct sweep *sweep, const struct comparison *comparison, struct error *err);
-struct event event_of_regression(const struct change *change, char *message); /* consumes it */
-/* These raise and clear alerts, inside a transaction. */
-int alerts_clear_unwatched(struct sweep *sweep, struct error *err);
-int alerts_review_run(struct sweep *sweep, struct run *run, const struct results *results,
-                      struct error *err);
-int alerts_review_collapses(struct sweep *sweep, const struct comparison *comparison,
-                            struct error *err);
 /* Adds a problem for each provider that waits and has long had no result; sets *pending. */
 int review_waiting(struct sweep *sweep, bool *pending, struct error *err);
 
