@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "hpccompare/base/json.h"
 #include "hpccompare/base/memory.h"
@@ -17,11 +18,15 @@ void events_take(struct events *events, struct event event)
     *ARRAY_ADD(events->items, events->count) = event;
 }
 
+/* A regression's message starts with its row, which is often just the provider. */
 char *event_line(const struct event *event)
 {
+    char *name = xasprintf("%s: ", event->provider);
+    const char *message = event->message + (text_starts(event->message, name) ? strlen(name) : 0);
+    free(name);
     if (!event->run)
-        return xasprintf("%s: %s", event->provider, event->message);
-    return xasprintf("%s, run %" PRId64 ": %s", event->provider, event->run, event->message);
+        return xasprintf("%s: %s", event->provider, message);
+    return xasprintf("%s, run %" PRId64 ": %s", event->provider, event->run, message);
 }
 
 void events_to_json(const struct events *events, cJSON *parent)

@@ -27,6 +27,21 @@ static int review_alerts(struct sweep *sweep, struct run *run, const struct resu
     return ledger_close(&ledger, rc, err);
 }
 
+/* Whoever has heard of an outage is waiting to hear of its end. */
+static int review_recovery(struct store *store, const struct run *run, struct events *events,
+                           struct error *err)
+{
+    int64_t told_at = 0;
+    if (run->state == RUN_COLLECTED && store_outage_before(store, run, &told_at, err) < 0)
+        return -1;
+    if (told_at)
+        add_run_event(
+            events, EVENT_CLEARED, run,
+            xasprintf("results are arriving again, after the trouble first reported on %s.",
+                      date_format_day(told_at).text));
+    return 0;
+}
+
 static int review_results(struct sweep *sweep, struct run *run, struct events *events,
                           struct error *err)
 {
@@ -49,7 +64,9 @@ static int review_results(struct sweep *sweep, struct run *run, struct events *e
     if (rc == 0)
         rc = store_mark_reviewed(sweep->store, run->id, err);
     if (rc > 0)
-        rc = review_alerts(sweep, run, &results, err);
+        rc = review_alerts(sweep, run, &results, err) < 0
+                 ? -1
+                 : review_recovery(sweep->store, run, events, err);
     results_release(&results);
     return rc;
 }

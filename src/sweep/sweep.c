@@ -126,7 +126,7 @@ static int advance(struct sweep *sweep, struct sweep_outcome *outcome, struct er
     runner_advance(sweep->store, &plan, &advanced);
     for (size_t i = 0; i < advanced.trouble_count; i++)
         sweep_add_problem(sweep, EVENT_FAILURE, advanced.troubles[i].provider,
-                          advanced.troubles[i].run, "trouble", advanced.troubles[i].text);
+                          advanced.troubles[i].run, PROBLEM_OF_RUN, advanced.troubles[i].text);
     outcome->runs = advanced.runs;
     advanced.runs = (struct run_ids){0};
     runner_outcome_release(&advanced);

@@ -112,6 +112,7 @@ test_a_collapse_is_told_on_its_first_night_and_not_again_as_a_lasting_change() {
     expect_events 'regression regression'
     expect_json '.events[1].message' 'old: bandwidth collapsed on 2024-01-09, from the usual 5,000 to 1,053 MB/s.'
     expect_alerts 2
+    grep -q 'regression: old, run 10: bandwidth collapsed' sweep.log
     hc rename old older
     nights older 9.4 9.6 9.5 9.5 9.4
     hc sweep --format json

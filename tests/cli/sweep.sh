@@ -74,7 +74,40 @@ test_a_waiting_job_is_not_piled_on_and_is_spoken_of_only_after_long_silence() {
     expect_status 4
     expect_out 'slow, run 1: no result for 3d'
     expect_runs 1
-    hc cancel 1
+    touch go
+    echo '{"extends": "local"}' | provider slow
+    hc sweep --format json
+    expect_status 0
+    expect_json '[.events[] | .kind, .run]' '["cleared",1]'
+}
+
+test_the_end_of_an_outage_is_told_once() {
+    mkdir bin
+    cat >bin/ssh <<SH
+#!/bin/sh
+[ -e "$SCRATCH/up" ] || { echo "ssh: connect to host far port 22: Connection refused" >&2; exit 255; }
+for last; do :; done
+exec sh -c "\$last"
+SH
+    chmod +x bin/ssh
+    PATH=$SCRATCH/bin:$PATH
+    swept far 'ssh: "far"'
+    swept near
+    hc sweep
+    expect_status 1
+    hc sweep
+    expect_status 1
+    touch up
+    age_runs 100000
+    sql "UPDATE events SET date = strftime('%s', '2024-03-01') + 86400 * (id - 1)"
+    hc sweep --format json
+    expect_status 0
+    expect_json '[.events[] | .kind, .provider, .message]' \
+        '["cleared","far","results are arriving again, after the trouble first reported on 2024-03-01."]'
+    age_runs 100000
+    hc sweep
+    expect_silence
+    expect_runs 7
 }
 
 test_a_last_job_in_the_future_makes_one_more_and_is_mentioned() {
