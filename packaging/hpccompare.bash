@@ -4,7 +4,7 @@
 # A value that matches nothing makes the program list its choices, and do nothing else.
 _hpccompare_choices() { "$@" 2>&1 | sed -n 's/.*; choose from //p' | tr -d , | tr ' ' '\n'; }
 
-_hpccompare_providers() {
+_hpccompare_names() {
     "$@" --format json 2>/dev/null | sed -n 's/^\t\t\t"name":\t"\(.*\)",$/\1/p'
 }
 
@@ -19,15 +19,16 @@ _hpccompare_words() {
     fi
     case $word:$option in
     -*) "$program" "$command" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p' ;;
-    *:-p | *:--provider | *:--baseline) _hpccompare_providers "$program" providers "$@" ;;
-    *:--suite) _hpccompare_choices "$program" submit local --dry-run --suite '?????' "$@" ;;
+    *:-p | *:--provider | *:--baseline) _hpccompare_names "$program" providers "$@" ;;
+    *:--suite) _hpccompare_names "$program" suites "$@" ;;
     *:--format | *:--by | *:--placement | *:--fabric | *:--decimal)
         _hpccompare_choices "$program" "$command" "$option" '?????'
         ;;
     *:--db | *:--config-dir | *:--require | *:--require-file | *:-o | *:--output) ;;
     *)
         case $command in
-        providers | login | rename) _hpccompare_providers "$program" providers "$@" ;;
+        providers | login | rename) _hpccompare_names "$program" providers "$@" ;;
+        suites) _hpccompare_choices "$program" suites '?????' ;;
         show | cancel | mark | gate) echo last ;;
         esac
         ;;

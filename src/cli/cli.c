@@ -137,6 +137,15 @@ void cli_parse(struct cli *cli, const struct argp *parser, int argc, char **argv
                 "hpccompare");
 }
 
+error_t cli_parse_one_name(int key, char *text, struct argp_state *state)
+{
+    const char **name = state->input;
+    if (key != ARGP_KEY_ARG || *name)
+        return ARGP_ERR_UNKNOWN;
+    *name = text;
+    return 0;
+}
+
 struct report_options cli_report_options(const struct cli *cli)
 {
     return (struct report_options){.db_path = cli->db_by_option ? cli->db_path : NULL,

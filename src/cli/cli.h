@@ -56,6 +56,9 @@ int cli_int(struct argp_state *state, const char *option, const char *text, int 
 int64_t cli_duration(struct argp_state *state, const char *option, const char *text);
 int64_t cli_date(struct argp_state *state, const char *option, const char *text);
 
+/* The parser of a command that takes only an optional name; its input is a const char **. */
+error_t cli_parse_one_name(int key, char *text, struct argp_state *state);
+
 struct report_options cli_report_options(const struct cli *cli); /* with only the paths */
 bool cli_may_prompt(void); /* whether a person is at the terminal to answer ssh */
 int cli_load_config(struct cli *cli, struct error *err);

@@ -9,17 +9,8 @@
 #include "hpccompare/provider/provider.h"
 #include "hpccompare/scheduler/scheduler.h"
 
-static error_t parse(int key, char *text, struct argp_state *state)
-{
-    const char **name = state->input;
-    if (key != ARGP_KEY_ARG || *name)
-        return ARGP_ERR_UNKNOWN;
-    *name = text;
-    return 0;
-}
-
 static const struct argp parser = {
-    .parser = parse,
+    .parser = cli_parse_one_name,
     .args_doc = "[NAME]",
     .doc = "Lists your providers and the built-in ones. With a NAME, shows that provider with all "
            "that it inherits, and a built-in one with its comments. It contacts no cluster."

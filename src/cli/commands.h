@@ -13,6 +13,7 @@ extern const struct command command_check;
 extern const struct command command_gate;
 extern const struct command command_import;
 extern const struct command command_report;
+extern const struct command command_suites;
 extern const struct command command_sweep;
 extern const struct command command_providers;
 extern const struct command command_init;

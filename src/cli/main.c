@@ -17,6 +17,7 @@ static const struct {
     {NULL, &command_doctor},
     {NULL, &command_login},
     {NULL, &command_providers},
+    {NULL, &command_suites},
     {"Choose a provider", &command_submit},
     {NULL, &command_status},
     {NULL, &command_collect},

@@ -326,7 +326,7 @@ static void add_file_name(struct strlist *names, const char *file)
     free(name);
 }
 
-static int suite_names(const char *config_dir, struct strlist *names, struct error *err)
+int suite_list(const char *config_dir, struct strlist *names, struct error *err)
 {
     struct strlist files = {0};
     char *folder = config_dir ? xasprintf("%s/suites", config_dir) : NULL;
@@ -345,21 +345,33 @@ static int suite_names(const char *config_dir, struct strlist *names, struct err
 static int require_known(const char *config_dir, const char *name, struct error *err)
 {
     struct strlist names = {0};
-    int rc = suite_names(config_dir, &names, err);
+    int rc = suite_list(config_dir, &names, err);
 
     if (rc == 0 && !strlist_has(&names, name))
-        rc = names_unknown((const char *const *)names.items, "suite", name, err);
+        rc = names_unknown((const char *const *)names.items,
+                           config_dir ? "suite" : "built-in suite", name, err);
     strlist_release(&names);
     return rc;
+}
+
+static const struct embedded_file *find_built_in(const char *name)
+{
+    char *path = xasprintf(BUILT_IN_FOLDER "/%s" EXTENSION, name);
+    const struct embedded_file *file = embedded_find(path);
+    free(path);
+    return file;
+}
+
+const char *suite_built_in_text(const char *name, struct error *err)
+{
+    return require_known(NULL, name, err) < 0 ? NULL : find_built_in(name)->data;
 }
 
 static int load_file(const char *config_dir, const char *name, struct suite *suite,
                      struct strlist *parts, struct error *err)
 {
     char *own = xasprintf("%s/suites/%s" EXTENSION, text_or(config_dir, ""), name);
-    char *built_in = xasprintf(BUILT_IN_FOLDER "/%s" EXTENSION, name);
-    const struct embedded_file *file =
-        config_dir && file_exists(own) ? NULL : embedded_find(built_in);
+    const struct embedded_file *file = config_dir && file_exists(own) ? NULL : find_built_in(name);
     cJSON *doc = NULL;
     int rc = file ? json_parse(file->data, file->size, &doc, err) : json_read_file(own, &doc, err);
 
@@ -368,7 +380,7 @@ static int load_file(const char *config_dir, const char *name, struct suite *sui
         rc = error_wrap(err, "cannot load suite '%s'", file ? name : own);
     cJSON_Delete(doc);
     free(folder);
-    free(built_in);
+    suite->path = file ? NULL : xstrdup(own);
     free(own);
     return rc;
 }
@@ -438,6 +450,7 @@ void suite_release(struct suite *suite)
     }
     free(suite->steps);
     free(suite->description);
+    free(suite->path);
     free(suite->name);
     *suite = (struct suite){0};
 }

@@ -51,6 +51,7 @@ test_completion_offers_providers_and_values() {
     expect_equal "$(completions submit --provider = pod-mt1-m)" pod-mt1-m40
     expect_equal "$(completions --config-dir elsewhere login pod-mi)" ''
     expect_equal "$(completions submit --suite al)" allpairs
+    expect_equal "$(completions suites acc)" acceptance
     expect_equal "$(completions report --format ht)" html
     expect_equal "$(completions report --by ba)" bandwidth
     expect_equal "$(completions check --fabric ib-q)" ib-qdr

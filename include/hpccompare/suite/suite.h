@@ -63,6 +63,7 @@ struct suite_step {
 
 struct suite {
     char *name;
+    char *path; /* NULL for a built-in one */
     char *description;
     struct digest hash;   /* of what is measured: comments and the description do not count */
     int nodes;            /* the default */
@@ -102,6 +103,9 @@ struct launch_plan {
  * leave *suite empty. config_dir may be NULL. */
 int suite_load(const char *config_dir, const char *name, struct suite *suite, struct error *err);
 void suite_release(struct suite *suite);
+int suite_list(const char *config_dir, struct strlist *names, struct error *err); /* sorted */
+/* With its comments; NULL after a failure. */
+const char *suite_built_in_text(const char *name, struct error *err);
 
 /* The steps take turns, so that a job cut short has something of each. On one node the inter-node
  * steps run as same-node steps, in place of their controls. gpus_per_node is 0 if there are none.
