@@ -146,11 +146,13 @@ error_t cli_parse_one_name(int key, char *text, struct argp_state *state)
     return 0;
 }
 
-struct report_options cli_report_options(const struct cli *cli)
+struct report_options cli_report_options(struct cli *cli)
 {
+    provider_list_own(cli->config_dir, &cli->provider_names, &(struct error){0});
+    provider_list_built_in(&cli->provider_names);
     return (struct report_options){.db_path = cli->db_by_option ? cli->db_path : NULL,
-                                   .config_dir =
-                                       cli->config_dir_by_option ? cli->config_dir : NULL};
+                                   .config_dir = cli->config_dir_by_option ? cli->config_dir : NULL,
+                                   .providers = &cli->provider_names};
 }
 
 int cli_int(struct argp_state *state, const char *option, const char *text, int min, int max)

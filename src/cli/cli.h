@@ -30,8 +30,9 @@ struct cli {
     const char *format; /* one of the command's formats; NULL if none was asked for */
     bool json;
     struct store *store;
-    struct config config; /* these two once they are loaded */
+    struct config config; /* these three once they are loaded */
     struct price_list prices;
+    struct strlist provider_names;
     const char *const *formats;
 };
 
@@ -59,7 +60,7 @@ int64_t cli_date(struct argp_state *state, const char *option, const char *text)
 /* The parser of a command that takes only an optional name; its input is a const char **. */
 error_t cli_parse_one_name(int key, char *text, struct argp_state *state);
 
-struct report_options cli_report_options(const struct cli *cli); /* with only the paths */
+struct report_options cli_report_options(struct cli *cli); /* with the paths and providers */
 bool cli_may_prompt(void); /* whether a person is at the terminal to answer ssh */
 int cli_load_config(struct cli *cli, struct error *err);
 /* A broken provider file only loses its price; the commands that use it say what is wrong. */

@@ -134,7 +134,7 @@ static const struct argp parser = {
         "  hpccompare report --by cost --deadline 8h",
 };
 
-static int write_report(const struct cli *cli, const struct comparison *comparison,
+static int write_report(struct cli *cli, const struct comparison *comparison,
                         const struct request *request, struct error *err)
 {
     const char *path = request->path;

@@ -95,6 +95,7 @@ static enum exit_status run_command(int argc, char **argv, int position)
     store_close(cli.store);
     config_release(&cli.config);
     price_list_release(&cli.prices);
+    strlist_release(&cli.provider_names);
     free(cli.db_path);
     free(cli.config_dir);
     return status;

@@ -171,3 +171,8 @@ void row_release(struct ranked_row *row)
     free(row->fabric.name);
     free(row->history);
 }
+
+void row_list_add(struct row_list *list, const struct ranked_row *row)
+{
+    *ARRAY_ADD(list->items, list->count) = row;
+}

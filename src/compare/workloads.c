@@ -11,11 +11,6 @@ struct open_rows {
     size_t count;
 };
 
-static void add_row(struct row_list *list, const struct ranked_row *row)
-{
-    *ARRAY_ADD(list->items, list->count) = row;
-}
-
 /* Billing by the hour, or not at all, makes equal costs common. */
 static bool are_equal(double a, double b)
 {
@@ -45,9 +40,9 @@ static struct contest hold_contest(struct row_list rows, const struct metric *me
         if (i == best)
             contest.best = rows.items[i];
         else if (metric->is_money && are_equal(contenders[i].score, contenders[best].score))
-            add_row(&contest.equal, rows.items[i]);
+            row_list_add(&contest.equal, rows.items[i]);
         else if (contenders[best].tier && contenders[i].tier && !contenders[i].behind_first)
-            add_row(&contest.close, rows.items[i]);
+            row_list_add(&contest.close, rows.items[i]);
     }
     free(contenders);
     return contest;
@@ -58,7 +53,7 @@ static void find_fastest(struct workload *workload)
     struct row_list rows = {0};
     for (size_t i = 0; i < workload->rows.count; i++)
         if (!isnan(row_figure(workload->rows.items[i], workload->speed)))
-            add_row(&rows, workload->rows.items[i]);
+            row_list_add(&rows, workload->rows.items[i]);
     workload->fastest = hold_contest(rows, workload->speed);
     free(rows.items);
 }
@@ -76,7 +71,7 @@ static void find_cheapest(struct workload *workload)
         for (size_t i = 0; i < all.count; i++)
             if (row_has_cost_in(all.items[i], text_or(currencies.items[k], NULL)) &&
                 !all.items[i]->job.is_late)
-                add_row(&rows, all.items[i]);
+                row_list_add(&rows, all.items[i]);
         *ARRAY_ADD(workload->cheapest, workload->currency_count) = hold_contest(rows, &metric_cost);
         free(rows.items);
     }
@@ -132,7 +127,7 @@ static void add_line(struct workload *workload, struct open_rows rows, size_t fi
     if (line.items && line.items[0] == rows.items[first]) {
         struct row_list *kept = ARRAY_ADD(workload->lines, workload->line_count);
         for (size_t i = 0; i < line.count; i++)
-            add_row(kept, line.items[i]);
+            row_list_add(kept, line.items[i]);
         take_efficiencies(line);
         mark_cheapest_size(line);
     }
@@ -171,8 +166,8 @@ static void find_reversal(const struct comparison *comparison, struct workload *
     struct row_list pingpongs = {0};
     double worst = 1;
     for (size_t i = 0; i < rows.count; i++)
-        add_row(&pingpongs,
-                rows.items[i]->key.nodes > 1 ? pingpong_of(comparison, rows.items[i]) : NULL);
+        row_list_add(&pingpongs,
+                     rows.items[i]->key.nodes > 1 ? pingpong_of(comparison, rows.items[i]) : NULL);
     for (size_t i = 0; i < pingpongs.count; i++)
         for (size_t j = 0; pingpongs.items[i] && j < pingpongs.count; j++) {
             const struct ranked_row *faster = rows.items[i], *slower = rows.items[j];
@@ -201,7 +196,7 @@ static void fill_workload(const struct comparison *comparison, struct workload *
             if (row->retirement == ROW_SUPERSEDED)
                 continue;
             *ARRAY_ADD(rows.items, rows.count) = row;
-            add_row(&workload->rows, row);
+            row_list_add(&workload->rows, row);
         }
     workload->speed = row_speed_metric(workload->newest);
     for (size_t i = 0; i < rows.count; i++) {

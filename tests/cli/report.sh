@@ -54,6 +54,17 @@ test_close_rows_share_a_rank() {
     expect_out "It is significantly ahead of the next, c, at 2.01 µs."
 }
 
+test_advice_to_submit_starts_with_the_provider_file_if_there_is_none() {
+    nights a 1
+    nights b 2
+    hc report
+    expect_out 'a has no provider file here. To write one: hpccompare init a --ssh DEST'
+    echo '{"scheduler": "slurm"}' | provider a
+    hc report
+    expect_out 'hpccompare submit --provider a '
+    expect_not_out 'no provider file'
+}
+
 test_a_lead_in_another_metric_is_tested_too() {
     nights a 1.00 1.05 0.95 1.02
     nights b 1.01 1.06 0.97 1.03

@@ -159,6 +159,18 @@ test_the_summary_says_when_the_ping_pong_would_have_misled() {
     expect_json '.summary[0] | startswith("melt finishes soonest on c")' true
 }
 
+test_the_cost_of_a_result_stands_without_the_bandwidth_for_the_money() {
+    nights a 1 1.01 0.99
+    nights b 20 20.2 19.8
+    trials a 2 100 price=1
+    trials b 2 200 price=1
+    sql "UPDATE runs SET price_per_node_hour = 1, currency = 'USD'"
+    hc report
+    expect_out 'bandwidth for the money'
+    hc report --by cost
+    expect_not_out 'bandwidth for the money'
+}
+
 test_other_commands_and_definitions_are_never_averaged() {
     trials a 2 10 price=1
     trials a 2 100 price=1 "command='lmp-slow'"

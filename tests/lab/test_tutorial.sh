@@ -60,7 +60,7 @@ test_the_tutorial_ends_with_the_provider_how_sure_and_the_cost() {
     tr -s '[:space:]' ' ' <out >memo.txt
     grep -Eq 'melt finishes soonest on cloud .* costs least on campus \([0-9.]+ USD a result, [0-9.]+ to' memo.txt ||
         fail "the memo says: $(cat out)"
-    grep -q 'All melt runs on cloud are from one hour.* All melt runs on campus are' memo.txt
+    grep -q 'On each of cloud and campus, all melt runs are from one hour' memo.txt
     grep -q 'costs least on' memo.html
     hc report --by cost --format json
     expect_json '.workloads | map([.provider, .runs, .verdict, .provisional])' \

@@ -226,6 +226,8 @@ struct row_list {
     size_t count;
 };
 
+void row_list_add(struct row_list *list, const struct ranked_row *row);
+
 /* Which of a program's rows is best in one metric, whatever its number of nodes. */
 struct contest {
     const struct ranked_row *best; /* NULL if no row has the metric */

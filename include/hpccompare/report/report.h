@@ -12,7 +12,8 @@ struct report_options {
     bool full; /* the text format leaves nothing out */
     const char *db_path;
     const char *config_dir;
-    bool is_passed_on; /* so it must not tell where things are on this machine */
+    const struct strlist *providers; /* those that 'submit' knows here; borrowed */
+    bool is_passed_on;               /* so it must not tell where things are on this machine */
 };
 
 /* One thing to do next. */

@@ -88,13 +88,39 @@ static void advise_first_steps(struct report *report)
     advise_new_cluster(report, "Add a cluster");
 }
 
+/* Runs that came with someone else's database, or whose file is gone, name such a provider. */
+static void advise_missing_file(struct report *report, const char *provider)
+{
+    char *words = xasprintf("%s has no provider file here. To write one", provider);
+    bool is_needless = strlist_has(report->options.providers, provider);
+    for (size_t i = 0; i < report->advice.count; i++)
+        is_needless |= text_equal(report->advice.items[i].text, words);
+    char *name = shell_quoted(provider),
+         *command = xasprintf("hpccompare init %s --ssh DEST", name);
+    if (!is_needless)
+        advise_step(report, words, command);
+    free(command);
+    free(name);
+    free(words);
+}
+
+/* Consumes the words and the options, which start with a blank. */
+static void advise_submitting(struct report *report, char *words, const char *provider,
+                              char *options)
+{
+    char *name = shell_quoted(provider);
+    advise_missing_file(report, provider);
+    advise_command(report, words, xasprintf("hpccompare submit --provider %s%s", name, options),
+                   WITH_CONFIG);
+    free(name);
+    free(options);
+}
+
 /* Without the row's queue, the jobs could go to another one, which may be paid. */
-static char *command_to_repeat(const struct ranked_row *row, int runs)
+static char *options_to_repeat(const struct ranked_row *row, int runs)
 {
     struct text text;
     FILE *out = text_open(&text);
-    fputs("hpccompare submit", out);
-    put_option(out, "--provider", row->key.provider);
     if (row->key.queue)
         put_option(out, "--queue", row->key.queue);
     if (row->key.suite && !text_equal(row->key.suite, "pingpong"))
@@ -120,10 +146,11 @@ static void advise_more_runs(struct report *report)
     char *jobs = strlist_in_words(&measured, MOST_NAMED),
          *files = strlist_in_words(&imported, MOST_NAMED);
     if (first)
-        advise_command(report,
-                       xasprintf("Firm up the ping-pong of %s with three allocations%s", jobs,
-                                 measured.count > 1 ? " each, such as" : ""),
-                       command_to_repeat(first, RANKING_MIN_RUNS - first->runs), WITH_CONFIG);
+        advise_submitting(report,
+                          xasprintf("Firm up the ping-pong of %s with three allocations%s", jobs,
+                                    measured.count > 1 ? " each, such as" : ""),
+                          first->key.provider,
+                          options_to_repeat(first, RANKING_MIN_RUNS - first->runs));
     if (imported.count)
         advise_command(report,
                        xasprintf("Firm up the ping-pong of %s: import outputs of three separate "
@@ -149,10 +176,11 @@ static void advise_on_programs(struct report *report)
     }
     if (!first || report->comparison->pending.count)
         return;
-    advise_command(report,
-                   xasprintf("Firm up %s with three runs%s", first->key.benchmark,
-                             count > 1 ? " of each row, such as" : ""),
-                   command_to_repeat(first, RANKING_MIN_RUNS - first->runs), WITH_CONFIG);
+    advise_submitting(report,
+                      xasprintf("Firm up %s with three runs%s", first->key.benchmark,
+                                count > 1 ? " of each row, such as" : ""),
+                      first->key.provider,
+                      options_to_repeat(first, RANKING_MIN_RUNS - first->runs));
 }
 
 static void advise_spacing(struct report *report)
@@ -160,10 +188,10 @@ static void advise_spacing(struct report *report)
     const struct ranked_row *leader = report->comparison->ranking.rows;
     if (!leader || leader->provisional || leader->newest.source || !row_is_of_one_hour(leader))
         return;
-    char *command = command_to_repeat(leader, RANKING_MIN_RUNS);
-    advise_command(report, xstrdup("See whether it holds at other hours"),
-                   xasprintf("%s --spacing 8h", command), WITH_CONFIG);
-    free(command);
+    char *options = options_to_repeat(leader, RANKING_MIN_RUNS);
+    advise_submitting(report, xstrdup("See whether it holds at other hours"), leader->key.provider,
+                      xasprintf("%s --spacing 8h", options));
+    free(options);
 }
 
 /* The smallest group is the likeliest to be the odd one. */
@@ -314,13 +342,9 @@ static void advise_comparing(struct report *report)
     const char *lack = count ? "A comparison needs a second provider measured between two nodes"
                              : "A comparison needs two providers, each measured between two nodes";
     if (known) {
-        struct text text;
-        FILE *out = text_open(&text);
-        fputs("hpccompare submit", out);
-        put_option(out, "--provider", known);
-        fputs(" --repeat 3 --wait", out);
-        advise_command(report, xasprintf("%s. Once nothing stands in the way on %s", lack, known),
-                       text_close(&text), WITH_CONFIG);
+        advise_submitting(report,
+                          xasprintf("%s. Once nothing stands in the way on %s", lack, known), known,
+                          xstrdup(" --repeat 3 --wait"));
         return;
     }
     const struct ranked_row *other = count ? NULL : row_beyond_mpi(comparison);

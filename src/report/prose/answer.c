@@ -3,10 +3,9 @@
 #include <stdlib.h>
 
 #include "hpccompare/base/memory.h"
+#include "hpccompare/compare/rivals.h"
 #include "hpccompare/model/fabric.h"
 #include "prose.h"
-
-static const double CLOSE_LEAD = 0.25; /* a wider gap is not "close", however unsure */
 
 static void put_figure(FILE *out, const struct ranked_row *row, const struct metric *metric)
 {
@@ -41,29 +40,10 @@ static const char *best_word(const struct metric *metric)
     return metric == &metric_value ? "most" : metric->higher_is_better ? "highest" : "lowest";
 }
 
-/* Whether the row has the metric, in the leader's currency if that matters. */
-static bool competes(const struct ranked_row *row, const struct ranked_row *leader,
-                     const struct metric *metric)
-{
-    return !isnan(row_figure(row, metric)) &&
-           (!metric->is_money || text_equal(row->currency, leader->currency));
-}
-
-size_t groups_ahead(const struct ranked_table *table, const struct ranked_row *row)
-{
-    const struct pooled_figure *figure = row_pooled(row, table->metric);
-    double first = row_figure(table->rows, table->metric);
-    size_t count = 0;
-    for (size_t i = 0; figure && i < figure->group_count; i++)
-        count += table->metric->higher_is_better ? figure->groups[i].value > first
-                                                 : figure->groups[i].value < first;
-    return count;
-}
-
 static bool has_split_rival(const struct ranked_table *table)
 {
     for (size_t i = 0; i < table->count; i++)
-        if (groups_ahead(table, &table->rows[i]) > 0)
+        if (table_groups_ahead(table, &table->rows[i]) > 0)
             return true;
     return false;
 }
@@ -91,38 +71,14 @@ static void put_lead(FILE *out, const struct ranked_table *table, const struct r
     fputc('.', out);
 }
 
-static double lead_over(const struct ranked_row *best, const struct ranked_row *other,
-                        const struct metric *metric)
+static char *labels_in_words(struct row_list rows, size_t most)
 {
-    return expm1(fabs(log(row_figure(other, metric) / row_figure(best, metric))));
-}
-
-/* The others that the leader was not shown to beat, tested or not. */
-struct rivals {
-    struct strlist close;
-    struct strlist erratic; /* well behind, by runs that scatter too much to prove it */
-    struct strlist untested;
-    const struct ranked_row *next; /* the best of those behind */
-};
-
-static struct rivals rivals_of(const struct ranked_table *table, const struct ranked_row *leader)
-{
-    struct rivals rivals = {0};
-    for (const struct ranked_row *row = leader + 1;
-         row < table->rows + table->count && competes(row, leader, table->metric); row++) {
-        if (table->metric != &metric_price && (row->provisional || leader->provisional))
-            strlist_add(&rivals.untested, row->label);
-        else if (table->metric != &metric_price && !row->behind_first &&
-                 (row->tier != leader->tier || lead_over(leader, row, table->metric) > CLOSE_LEAD))
-            strlist_take(&rivals.erratic,
-                         xasprintf("%s (%s times worse)", row->label,
-                                   format_number(1 + lead_over(leader, row, table->metric)).text));
-        else if (row->tier == leader->tier)
-            strlist_add(&rivals.close, row->label);
-        else if (!rivals.next)
-            rivals.next = row;
-    }
-    return rivals;
+    struct strlist labels = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        strlist_add(&labels, rows.items[i]->label);
+    char *list = strlist_in_words(&labels, most);
+    strlist_release(&labels);
+    return list;
 }
 
 /* Names the rows whose figure prints as the best one's does. False if there are none. */
@@ -132,7 +88,7 @@ static bool put_equals(FILE *out, const struct ranked_table *table, const struct
     struct number_text figure = format_figure(metric, row_figure(best, metric));
     struct strlist labels = {0};
     for (const struct ranked_row *row = table->rows; row < table->rows + table->count; row++)
-        if (row != best && competes(row, best, metric) &&
+        if (row != best && row_competes(row, best, metric) &&
             text_equal(format_figure(metric, row_figure(row, metric)).text, figure.text))
             strlist_add(&labels, row->label);
     bool any = labels.count > 0;
@@ -147,7 +103,7 @@ static bool put_equals(FILE *out, const struct ranked_table *table, const struct
 static void put_next(FILE *out, const struct ranked_table *table, const struct ranked_row *leader,
                      const struct ranked_row *next)
 {
-    double lead = lead_over(leader, next, table->metric);
+    double lead = row_lead_over(leader, next, table->metric);
     if (table->metric == &metric_price)
         fputs(" Next is", out);
     else if (lead < RANKING_SMALL_LEAD)
@@ -159,12 +115,28 @@ static void put_next(FILE *out, const struct ranked_table *table, const struct r
     fputc('.', out);
 }
 
+static void put_erratic(FILE *out, const struct ranked_table *table,
+                        const struct ranked_row *leader, struct row_list rows)
+{
+    struct strlist names = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        double ratio = 1 + row_lead_over(leader, rows.items[i], table->metric);
+        strlist_take(&names, xasprintf("%s (%s times worse)", rows.items[i]->label,
+                                       format_number(ratio).text));
+    }
+    char *list = strlist_in_words(&names, 3);
+    if (names.count)
+        fprintf(out, " The runs scatter too much to prove its lead over %s.", list);
+    free(list);
+    strlist_release(&names);
+}
+
 static void put_certainty(FILE *out, const struct ranked_table *table,
                           const struct ranked_row *leader, const struct rivals *rivals)
 {
     bool tested = table->metric != &metric_price;
-    char *close = strlist_in_words(&rivals->close, 4),
-         *untested = strlist_in_words(&rivals->untested, 3);
+    char *close = labels_in_words(rivals->close, 4),
+         *untested = labels_in_words(rivals->untested, 3);
     if (tested && !*close)
         put_equals(out, table, leader, table->metric, " It is level with ", ".");
     if (tested && leader->provisional) {
@@ -175,11 +147,7 @@ static void put_certainty(FILE *out, const struct ranked_table *table,
     } else if (rivals->next && !(rivals->erratic.count && rivals->next != leader + 1)) {
         put_next(out, table, leader, rivals->next);
     }
-    if (rivals->erratic.count) {
-        char *erratic = strlist_in_words(&rivals->erratic, 3);
-        fprintf(out, " The runs scatter too much to prove its lead over %s.", erratic);
-        free(erratic);
-    }
+    put_erratic(out, table, leader, rivals->erratic);
     if (*untested && !leader->provisional)
         fprintf(out, " Too few runs to test: %s.", untested);
     free(close);
@@ -188,13 +156,9 @@ static void put_certainty(FILE *out, const struct ranked_table *table,
 
 /* A lucky single run must not hide the best of those that are known well. */
 static void put_best_tested(FILE *out, const struct ranked_table *table,
-                            const struct ranked_row *leader)
+                            const struct ranked_row *row)
 {
-    const struct ranked_row *row = leader, *end = table->rows + table->count;
-    while (row < end && row->provisional)
-        row++;
-    if (table->metric == &metric_price || row == leader || row == end ||
-        !competes(row, leader, table->metric))
+    if (!row)
         return;
     fprintf(out, " The best with enough runs is %s, at ", row->label);
     put_figure(out, row, table->metric);
@@ -204,7 +168,7 @@ static void put_best_tested(FILE *out, const struct ranked_table *table,
 static char *answer_for(const struct comparison *comparison, const struct ranked_row *leader)
 {
     const struct ranked_table *table = &comparison->ranking;
-    struct rivals rivals = rivals_of(table, leader);
+    struct rivals rivals = table_rivals(table, leader);
     struct text text;
     FILE *out = text_open(&text);
     if (table->metric->is_money)
@@ -213,54 +177,25 @@ static char *answer_for(const struct comparison *comparison, const struct ranked
              !rivals.close.count && !rivals.erratic.count && !rivals.untested.count &&
                  !rivals.next);
     put_certainty(out, table, leader, &rivals);
-    put_best_tested(out, table, leader);
+    put_best_tested(out, table, rivals.best_tested);
     if (table->metric == &metric_bandwidth)
         put_disagreement(out, comparison, leader);
     put_caveats(out, comparison, leader, table->metric);
-    put_reach(out, comparison, table, leader);
-    strlist_release(&rivals.close);
-    strlist_release(&rivals.erratic);
-    strlist_release(&rivals.untested);
+    put_moments(out, (struct row_list){&leader, 1});
+    put_ages(out, comparison, table, leader);
+    rivals_release(&rivals);
     return text_close(&text);
 }
 
-/* Among the rows in the currency of like, if it matters; NULL if fewer than two compete. */
-static const struct ranked_row *best_at(const struct ranked_table *table,
-                                        const struct metric *metric, const struct ranked_row *like)
-{
-    const struct ranked_row *best = NULL;
-    size_t count = 0;
-    double sign = metric->higher_is_better ? 1 : -1;
-    for (const struct ranked_row *row = table->rows; row < table->rows + table->count; row++) {
-        if (!competes(row, like, metric))
-            continue;
-        if (count++ == 0 || sign * row_figure(row, metric) > sign * row_figure(best, metric))
-            best = row;
-    }
-    return count > 1 ? best : NULL;
-}
-
-static const struct ranked_row *runner_up(const struct ranked_table *table,
-                                          const struct ranked_row *best,
-                                          const struct metric *metric)
-{
-    const struct ranked_row *second = NULL;
-    for (const struct ranked_row *row = table->rows; row < table->rows + table->count; row++)
-        if (row != best && competes(row, best, metric) &&
-            (!second || lead_over(best, row, metric) < lead_over(best, second, metric)))
-            second = row;
-    return second;
-}
-
-static void put_doubt(FILE *out, const struct ranked_table *table, const struct ranked_row *best,
+static void put_doubt(FILE *out, const struct ranked_table *table, struct podium podium,
                       const struct metric *metric)
 {
-    const struct ranked_row *second = best ? runner_up(table, best, metric) : NULL;
-    if (!second || put_equals(out, table, best, metric, ", level with ", ""))
+    const struct ranked_row *best = podium.first, *second = podium.second;
+    if (!best || put_equals(out, table, best, metric, ", level with ", ""))
         return;
     if (!table_lead_is_significant(table, best, metric))
         fprintf(out, ", though its lead over %s is unproven", second->label);
-    else if (lead_over(best, second, metric) < RANKING_SMALL_LEAD)
+    else if (row_lead_over(best, second, metric) < RANKING_SMALL_LEAD)
         fprintf(out, ", though its lead over %s is small", second->label);
 }
 
@@ -271,7 +206,8 @@ static void put_other_side(FILE *out, const struct comparison *comparison)
     const struct ranked_row *leader = table->rows;
     const struct metric *metric =
         table->metric == &metric_latency ? &metric_bandwidth : &metric_latency;
-    const struct ranked_row *best = best_at(table, metric, leader);
+    const struct podium podium = table_podium(table, metric, leader);
+    const struct ranked_row *best = podium.first;
     if (isnan(row_figure(leader, metric)))
         return;
     fputs("The ", out);
@@ -285,7 +221,7 @@ static void put_other_side(FILE *out, const struct comparison *comparison)
         fprintf(out, "; %s has the %s, ", best->label, best_word(metric));
         put_figure(out, best, metric);
     }
-    put_doubt(out, table, best, metric);
+    put_doubt(out, table, podium, metric);
     fputc('.', out);
     if (metric == &metric_bandwidth)
         put_disagreement(out, comparison, best ? best : leader);
@@ -303,8 +239,16 @@ static void put_cost(FILE *out, const struct ranked_table *table)
             priced->label);
     put_figure(out, priced, &metric_price);
     fputc('.', out);
-    const struct ranked_row *bargain = best_at(table, &metric_value, priced);
-    if (!bargain || table->metric == &metric_value)
+}
+
+static void put_bargain(FILE *out, const struct ranked_table *table)
+{
+    const struct ranked_row *priced = table_first_priced(table);
+    if (!priced)
+        return;
+    const struct podium podium = table_podium(table, &metric_value, priced);
+    const struct ranked_row *bargain = podium.first;
+    if (!bargain)
         return;
     fprintf(out, " Of those that charge in %s, %s gives the most ping-pong bandwidth for the money",
             text_or(bargain->currency, "no named currency"), bargain->label);
@@ -312,7 +256,7 @@ static void put_cost(FILE *out, const struct ranked_table *table)
         fputs(", at ", out);
         put_figure(out, bargain, &metric_price);
     }
-    put_doubt(out, table, bargain, &metric_value);
+    put_doubt(out, table, podium, &metric_value);
     fputc('.', out);
 }
 
@@ -356,7 +300,7 @@ void add_answer(struct report *report)
     const struct ranked_table *table = &comparison->ranking;
     size_t said = report->summary.count;
     for (size_t i = 0; i < table->count && table->rows[i].rank; i++)
-        if (i == 0 || !competes(&table->rows[i], &table->rows[i - 1], table->metric))
+        if (i == 0 || !row_competes(&table->rows[i], &table->rows[i - 1], table->metric))
             strlist_take(&report->summary, answer_for(comparison, &table->rows[i]));
     if (!table->rows->rank) {
         add_no_figure(report);
@@ -369,5 +313,8 @@ void add_answer(struct report *report)
     put_other_side(out, comparison);
     if (table->metric != &metric_price)
         put_cost(out, table);
+    /* Beside a program's cost per result, it would be a second and poorer answer. */
+    if (!table->metric->is_money && !comparison_programs_lead(comparison))
+        put_bargain(out, table);
     add_unless_empty(report, &text);
 }

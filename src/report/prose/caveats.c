@@ -21,8 +21,8 @@ static char *age_in_words(const struct comparison *comparison, int64_t date)
                       : xasprintf("%lld years", days / 365);
 }
 
-static void put_ages(FILE *out, const struct comparison *comparison,
-                     const struct ranked_table *table, const struct ranked_row *leader)
+void put_ages(FILE *out, const struct comparison *comparison, const struct ranked_table *table,
+              const struct ranked_row *leader)
 {
     int64_t middle_date = leader->basis[leader->basis_count / 2].date;
     if (!leader->last_date) {
@@ -55,27 +55,57 @@ static void put_ages(FILE *out, const struct comparison *comparison,
     strlist_release(&others);
 }
 
-/* The interval takes runs for independent draws, which such runs are not. */
-void put_moment(FILE *out, const struct ranked_row *row)
+/* "one hour, so they show that moment only", or NULL. The interval takes runs for independent
+ * draws, which such runs are not. */
+static char *describe_moment(const struct ranked_row *row)
 {
     bool one_hour = row_is_of_one_hour(row);
     bool one_pair = row->node_pairs == 1;
     if (row->provisional || (!one_hour && !one_pair))
-        return;
+        return NULL;
     const char *nodes = row->key.nodes == 1  ? "node"
                         : row->key.nodes > 2 ? "set of nodes"
                                              : "pair of nodes";
-    if (series_is_workload(&row->key))
-        fprintf(out, " All %s runs on %s are from ", row->key.benchmark, row->label);
-    else
-        fprintf(out, " All runs of %s are from ", row->label);
     if (one_hour && one_pair)
-        fprintf(out, "one hour and one %s, so they show that moment only.", nodes);
-    else if (one_hour)
-        fputs("one hour, so they show that moment only.", out);
+        return xasprintf("one hour and one %s, so they show that moment only", nodes);
+    if (one_hour)
+        return xstrdup("one hour, so they show that moment only");
+    return xasprintf("one %s, so they show that %.*s only", nodes, (int)strcspn(nodes, " "), nodes);
+}
+
+static void put_moment(FILE *out, struct row_list rows, const char *moment)
+{
+    const struct series_key *key = &rows.items[0]->key;
+    struct strlist labels = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        char *own = describe_moment(rows.items[i]);
+        if (text_equal(own, moment))
+            strlist_add_unique(&labels, rows.items[i]->label);
+        free(own);
+    }
+    char *list = strlist_in_words(&labels, rows.count);
+    if (labels.count > 1)
+        fprintf(out, " On each of %s, all %s runs are from %s.", list, key->benchmark, moment);
+    else if (series_is_workload(key))
+        fprintf(out, " All %s runs on %s are from %s.", key->benchmark, list, moment);
     else
-        fprintf(out, "one %s, so they show that %.*s only.", nodes, (int)strcspn(nodes, " "),
-                nodes);
+        fprintf(out, " All runs of %s are from %s.", list, moment);
+    free(list);
+    strlist_release(&labels);
+}
+
+void put_moments(FILE *out, struct row_list rows)
+{
+    struct strlist said = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        char *moment = describe_moment(rows.items[i]);
+        if (moment && !strlist_has(&said, moment)) {
+            strlist_add(&said, moment);
+            put_moment(out, rows, moment);
+        }
+        free(moment);
+    }
+    strlist_release(&said);
 }
 
 /* A mean over 30 runs hardly moves with the newest three, and it takes four to find a change. */
@@ -130,13 +160,6 @@ void put_caveats(FILE *out, const struct comparison *comparison, const struct ra
         fprintf(out, " %d more run%s of %s had another set-up, and %s not count.",
                 leader->other_set_up_runs, text_plural((size_t)leader->other_set_up_runs), label,
                 leader->other_set_up_runs == 1 ? "does" : "do");
-}
-
-void put_reach(FILE *out, const struct comparison *comparison, const struct ranked_table *table,
-               const struct ranked_row *leader)
-{
-    put_moment(out, leader);
-    put_ages(out, comparison, table, leader);
 }
 
 /* Its fastest one-way stream between two nodes' host memory; of any provider if that is NULL. */

@@ -16,8 +16,6 @@ void add_unless_empty(struct report *report, struct text *text); /* to the summa
 
 /* answer.c */
 void add_answer(struct report *report); /* The ranking has rows. */
-/* How many of a row's far-apart groups are better than the table's first row. */
-size_t groups_ahead(const struct ranked_table *table, const struct ranked_row *row);
 
 /* losses.c */
 void add_losses(struct report *report);
@@ -34,11 +32,11 @@ void add_workload_notes(struct report *report);
 /* Each sentence of these starts with a blank. The caveats are about a row's figure of a metric. */
 void put_caveats(FILE *out, const struct comparison *comparison, const struct ranked_row *leader,
                  const struct metric *metric);
-/* Says so if its runs are all from one hour, or from the same nodes. */
-void put_moment(FILE *out, const struct ranked_row *row);
-/* What the runs of a leader of that table cannot show: other hours and nodes, or the present. */
-void put_reach(FILE *out, const struct comparison *comparison, const struct ranked_table *table,
-               const struct ranked_row *leader);
+/* Says so of each row whose runs are all from one hour, or from the same nodes. */
+void put_moments(FILE *out, struct row_list rows);
+/* Says so if the runs of that table, or of its leader, are too old to show the present. */
+void put_ages(FILE *out, const struct comparison *comparison, const struct ranked_table *table,
+              const struct ranked_row *leader);
 /* Says so if the streaming tables put another provider ahead of the best in ping-pong bandwidth. */
 void put_disagreement(FILE *out, const struct comparison *comparison,
                       const struct ranked_row *best);

@@ -190,7 +190,7 @@ static void put_closest(FILE *out, const struct comparison *comparison)
 }
 
 /* The ping-pong's own answer tells its age. */
-static void put_ages(FILE *out, const struct comparison *comparison)
+static void put_old_scores(FILE *out, const struct comparison *comparison)
 {
     const struct scorecard *card = &comparison->scorecard;
     struct strlist stale = {0};
@@ -265,7 +265,7 @@ void add_scorecard_answer(struct report *report)
     out = text_open(&text);
     put_leaders(out, card, BASIS_MONEY);
     put_doubts(out, card);
-    put_ages(out, report->comparison);
+    put_old_scores(out, report->comparison);
     add_unless_empty(report, &text);
 }
 

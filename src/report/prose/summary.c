@@ -4,6 +4,7 @@
 
 #include "hpccompare/base/clock.h"
 #include "hpccompare/base/memory.h"
+#include "hpccompare/compare/rivals.h"
 #include "prose.h"
 
 enum {
@@ -17,7 +18,7 @@ static void add_split_row(struct report *report, const struct ranked_row *row)
     const struct ranked_table *table = &report->comparison->ranking;
     const struct pooled_figure *split =
         row_is_split(row, table->metric) ? row_pooled(row, table->metric) : row_split_headline(row);
-    size_t ahead = groups_ahead(table, row);
+    size_t ahead = table_groups_ahead(table, row);
     char *groups = phrase_groups(split);
     struct text text;
     FILE *out = text_open(&text);
@@ -28,7 +29,7 @@ static void add_split_row(struct report *report, const struct ranked_row *row)
         fprintf(out, " %s ahead of every ranked row.",
                 ahead == split->group_count ? "Each is" : "At its best it is");
     if (split == row_split_headline(row))
-        *ARRAY_ADD(report->told_splits.items, report->told_splits.count) = row;
+        row_list_add(&report->told_splits, row);
     free(groups);
     add_unless_empty(report, &text);
 }
@@ -40,7 +41,7 @@ static void add_split_rows(struct report *report, bool rivals)
     size_t count = 0;
     for (const struct ranked_row *row = table->rows; row < table->rows + table->count; row++)
         if ((row_is_split(row, table->metric) || row_split_headline(row)) &&
-            (groups_ahead(table, row) > 0) == rivals && count++ < MOST_SPLIT_ROWS)
+            (table_groups_ahead(table, row) > 0) == rivals && count++ < MOST_SPLIT_ROWS)
             add_split_row(report, row);
 }
 

@@ -334,10 +334,14 @@ static void put_leaders_caveats(FILE *out, const struct comparison *comparison,
             put_caveats(out, comparison, workload->cheapest[i].best, workload->speed);
     while (table->rows->key.nodes != fastest->key.nodes)
         table++;
-    put_reach(out, comparison, table, fastest);
+    struct row_list leaders = {0};
+    row_list_add(&leaders, fastest);
     for (size_t i = 0; i < workload->currency_count; i++)
         if (!text_equal(workload->cheapest[i].best->label, fastest->label))
-            put_moment(out, workload->cheapest[i].best);
+            row_list_add(&leaders, workload->cheapest[i].best);
+    put_moments(out, leaders);
+    put_ages(out, comparison, table, fastest);
+    free(leaders.items);
 }
 
 static void add_workload_answer(struct report *report, const struct workload *workload)
