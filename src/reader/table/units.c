@@ -21,32 +21,37 @@ static const struct prefix rate_prefixes[] = {{"k", 1e-3}, {"kilo", 1e-3}, {"ki"
 static const struct prefix size_prefixes[] = {
     {"", 1}, {"k", 0x1p10}, {"ki", 0x1p10}, {"m", 0x1p20}, {"mi", 0x1p20}};
 
-static const char *const seconds[] = {"s", "sec", "secs", "second", "seconds", NULL};
-static const char *const bytes[] = {"b", "byte", "bytes", NULL};
-static const char *const bits[] = {"bit", "bits", NULL};
+/* In a key, the b of "Mb" or "Gib". A rate with it counts bits, but a size in "Kb" means bytes. */
+#define SMALL_B "b'"
 
-/* "Mb/s", "Gbps" and R's "Mb.s" count bits, which lower case alone would hide. */
-static bool counts_bits(const char *text, const char *end)
+static const char *const seconds[] = {"s", "sec", "secs", "second", "seconds", NULL};
+static const char *const bytes[] = {"b", "byte", "bytes", SMALL_B, NULL};
+static const char *const bits[] = {"bit", "bits", SMALL_B, NULL};
+
+/* As in "Mb/s", "Gib / s" and "Kbps", but not in "Mbytes" or "mb/s". */
+static bool is_small_b(struct span word, size_t at)
 {
-    return end - text >= 4 && (*text == 'M' || *text == 'G') && text[1] == 'b' &&
-           strchr("/p._", text[2]) != NULL;
+    const char *text = word.text;
+    size_t prefix_size = at > 1 && text[at - 1] == 'i' ? 2 : 1;
+    return text[at] == 'b' && at > 0 && strchr("KMG", text[at - prefix_size]) &&
+           (at + 1 == word.size || !is_letter(text[at + 1]) || strchr("ps", text[at + 1]));
 }
 
 bool key_extend(char key[static KEY_SIZE], struct span word)
 {
     size_t size = strlen(key);
     bool renamed = word.size > 2 && text_starts(word.text, "X."); /* R's form of "#bytes" */
-    for (const char *c = word.text + renamed, *end = word.text + word.size; c < end; c++) {
-        if (size + sizeof "mbit" >= KEY_SIZE)
+    for (size_t i = renamed; i < word.size; i++) {
+        const char *c = word.text + i;
+        bool small_b = is_small_b(word, i);
+        if (size + sizeof SMALL_B >= KEY_SIZE)
             return false;
-        if (is_letter(*c) || is_digit(*c))
+        if (small_b)
+            size = (size_t)(stpcpy(key + size, SMALL_B) - key);
+        else if (is_letter(*c) || is_digit(*c))
             key[size++] = to_lower(*c);
-        if (counts_bits(c, end)) {
-            size = (size_t)(stpcpy(key + size, "bit") - key);
-            c += 2;
-        } else if (*c == 'B' && end - c >= 3 && text_starts(c, "Bps")) {
-            c++; /* "GBps" is "GB/s". */
-        }
+        if ((small_b || *c == 'B') && word.size - i >= 3 && text_starts(c + 1, "ps"))
+            i++; /* "GBps" is "GB/s". */
     }
     key[size] = '\0';
     return true;
@@ -105,7 +110,8 @@ struct column_unit unit_of_name(struct span name)
 
 bool unit_may_be(struct span word)
 {
-    static const char *const parts[] = {"k", "m", "g", "gb", "gib", "min", "minutes", NULL};
+    static const char *const parts[] = {
+        "k", "m", "g", "gb", "gib", ("g" SMALL_B), ("gi" SMALL_B), "min", "minutes", NULL};
     static const char *const starts[] = {"nano", "micro", "milli", "kilo",  "mega",  "giga", "kbit",
                                          "mbit", "gbit",  "kbyte", "mbyte", "gbyte", NULL};
     char key[KEY_SIZE] = "";
