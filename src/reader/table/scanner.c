@@ -8,6 +8,7 @@
 #include "columns.h"
 #include "hint.h"
 #include "hpccompare/base/memory.h"
+#include "message.h"
 #include "scan.h"
 #include "unread.h"
 
@@ -222,11 +223,23 @@ static int read_preamble(struct scan *scan, const struct line *line, struct erro
     return 0;
 }
 
-/* A command line proves no placement. It does show that an earlier map is another launch's. */
-static void read_command_line(struct scan *scan, const char *text)
+/* Rows below a launch of another of OSU's programs belong to neither the table nor the title above
+ * it, even if the launch's own title was filtered out. */
+static int end_other_benchmark(struct scan *scan, struct error *err)
 {
-    if (launch_log_read(&scan->launches, text))
-        rank_map_clear(&scan->map);
+    const struct launch_signs *launch = &scan->launches.pending;
+    const char *current = text_or(scan->preamble.title.benchmark.name, scan->result.key.benchmark);
+    struct foreign_benchmark started;
+    if (!current || !launch->echoed || !catalogue_find(launch->program, &started) ||
+        started.tool != TOOL_OSU || text_equal(started.name, current))
+        return 0;
+    scan->preamble = (struct preamble){0};
+    return scan_close_table(scan, err);
+}
+
+/* A command line proves no placement. It does show that an earlier map is another launch's. */
+static int read_command_line(struct scan *scan, const char *text, struct error *err)
+{
     for (const char *found = strstr(text, "osu_"); found; found = strstr(found + 1, "osu_")) {
         char name[BENCHMARK_NAME_SIZE];
         struct foreign_benchmark benchmark;
@@ -234,6 +247,11 @@ static void read_command_line(struct scan *scan, const char *text)
         if (catalogue_find(name, &benchmark))
             scan->mentioned = benchmark;
     }
+    if (!launch_log_read(&scan->launches, text))
+        return 0;
+    rank_map_clear(&scan->map);
+    /* A shell that reports a crash repeats the command. */
+    return message_read(text).crash ? 0 : end_other_benchmark(scan, err);
 }
 
 static int read_line(struct scan *scan, struct line *line, struct error *err)
@@ -250,7 +268,7 @@ static int read_line(struct scan *scan, struct line *line, struct error *err)
 
         if (!taken && !rank_map_read(&scan->map, line->text) &&
             !catalogue_from_netpipe(line->text, &scan->mentioned))
-            read_command_line(scan, line->text);
+            taken = read_command_line(scan, line->text, err);
     }
     if (!taken && scan->table_open)
         table_skip(&scan->table, line);
