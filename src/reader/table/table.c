@@ -204,7 +204,8 @@ static bool has_row_shape(const struct table *table, const char *text)
     enum separator separator = separator_of(text, header->commas_separate);
     struct fields fields;
     fields_split(text, separator, &fields);
-    if (separator != SEPARATOR_BLANKS && fields.cell_count == header->cell_count)
+    bool has_cells = separator != SEPARATOR_BLANKS && (table->count == 0 || table->delimited);
+    if (has_cells && fields.cell_count == header->cell_count)
         return strpbrk(text, "0123456789") != NULL;
     struct row row = {0};
     bool delimited = false;
