@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hpccompare/base/memory.h"
+#include "naming.h"
 
 enum {
     SAMPLE_ROWS = 16,
@@ -108,12 +109,15 @@ static bool sizes_double(const struct first_rows *sample)
 /* The columns that a benchmark prints by default, if their number is this. */
 static const char *usual_columns(const struct foreign_benchmark *benchmark, size_t width)
 {
-    if (benchmark->tool == TOOL_OSU && strstr(benchmark->name, "bw"))
-        return width == 2                                           ? "bytes,mb_s"
-               : width == 3 && benchmark->pattern == PATTERN_HALVES ? "bytes,mb_s,messages_s"
-                                                                    : NULL;
-    if (benchmark->tool == TOOL_OSU)
-        return width == 2 ? "bytes,time_us" : NULL;
+    static const char *const two_columns[] = {[ROLE_TIME] = "bytes,time_us",
+                                              [ROLE_BANDWIDTH] = "bytes,mb_s",
+                                              [ROLE_RATE] = "bytes,messages_s"};
+    if (benchmark->tool == TOOL_OSU) {
+        enum role figure = naming_figure(benchmark);
+        if (width == 3 && figure == ROLE_BANDWIDTH && benchmark->pattern == PATTERN_HALVES)
+            return "bytes,mb_s,messages_s";
+        return width == 2 ? two_columns[figure] : NULL;
+    }
     if (benchmark->tool != TOOL_IMB)
         return NULL;
     if (benchmark->quantity == QUANTITY_PINGPONG && width == 4)

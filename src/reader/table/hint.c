@@ -84,7 +84,7 @@ static char *suggest_options(const struct block *block, const struct fields *nam
     struct column_unit unit = unit_of_column(block, names, figure),
                        size_unit = unit_of_column(block, names, sizes);
     if (unit.dimension <= DIMENSION_SIZE) {
-        bool grows = title->tool == TOOL_OSU ? naming_wants_bandwidth(title)
+        bool grows = title->tool == TOOL_OSU ? naming_figure(title) == ROLE_BANDWIDTH
                                              : looks_like_bandwidth(block, sizes, figure);
         bool tiny = figure < block->width && block->values[0][figure] < 1e-3; /* under 1 ns as µs */
         const char *time = tiny ? "s" : "us";

@@ -3,9 +3,14 @@
 
 #include <string.h>
 
-bool naming_wants_bandwidth(const struct foreign_benchmark *benchmark)
+#include "hpccompare/base/text.h"
+
+enum role naming_figure(const struct foreign_benchmark *benchmark)
 {
-    return strstr(benchmark->name, "bw") || strstr(benchmark->name, "band");
+    const char *name = benchmark->name;
+    if (strstr(name, "bw") || strstr(name, "band"))
+        return ROLE_BANDWIDTH;
+    return strstr(name, "_mr") || text_ends(name, "rate") ? ROLE_RATE : ROLE_TIME;
 }
 
 bool naming_fits(const struct foreign_benchmark *benchmark, const struct header *header)
@@ -13,7 +18,7 @@ bool naming_fits(const struct foreign_benchmark *benchmark, const struct header 
     if (header->tool == TOOL_IMB)
         return benchmark->tool == TOOL_IMB;
     return (benchmark->tool == TOOL_IMB || benchmark->tool == TOOL_OSU) &&
-           header_has(header, naming_wants_bandwidth(benchmark) ? ROLE_BANDWIDTH : ROLE_TIME);
+           header_has(header, naming_figure(benchmark));
 }
 
 bool naming_from_row(const char *text, struct foreign_benchmark *benchmark)

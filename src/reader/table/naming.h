@@ -5,7 +5,8 @@
 #include "catalogue.h"
 #include "header.h"
 
-bool naming_wants_bandwidth(const struct foreign_benchmark *benchmark);
+/* What its name says that it measures: a time, a bandwidth or a message rate. */
+enum role naming_figure(const struct foreign_benchmark *benchmark);
 /* Whether the benchmark could have these columns. */
 bool naming_fits(const struct foreign_benchmark *benchmark, const struct header *header);
 /* False, with *benchmark unchanged, unless a cell of the row is a benchmark's name. */
