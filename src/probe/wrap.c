@@ -68,7 +68,8 @@ static double most_queued_s(long pid, int depth)
 {
     char process[32];
     char name[64];
-    char children[VALUE_SIZE];
+    char path[PATH_SIZE];
+    char word[24];
 
     snprintf(process, sizeof process, "/proc/%ld", pid);
     snprintf(name, sizeof name, "task/%ld/children", pid);
@@ -76,11 +77,15 @@ static double most_queued_s(long pid, int depth)
     double most_s = cpu_queued_s(queue);
     if (queue >= 0)
         close(queue);
-    read_line(children, process, name);
-    for (char *at = children; depth > 0 && (pid = strtol(at, &at, 10)) > 0;) {
-        double queued_s = most_queued_s(pid, depth - 1);
+    /* Read word by word: a list that is cut short may end in another process's id. */
+    FILE *children = depth > 0 ? fopen(system_path(path, process, name), "r") : NULL;
+    if (!children)
+        return most_s;
+    while (fscanf(children, "%23s", word) == 1) {
+        double queued_s = most_queued_s(strtol(word, NULL, 10), depth - 1);
         most_s = queued_s > most_s ? queued_s : most_s;
     }
+    fclose(children);
     return most_s;
 }
 

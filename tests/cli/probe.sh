@@ -220,6 +220,17 @@ test_wrap_records_the_node_and_its_counters_around_a_command() {
     expect_out 'name=rxe0:1 kind=roce up=0 tx_packets_before=11 tx_packets_after=11 rx_packets_before=12 '
 }
 
+test_wrap_looks_at_all_of_many_children_and_at_no_stranger() {
+    mkdir evidence
+    put children "$(seq -s ' ' 12300 12399)" proc/12399/schedstat '0 2000000000 0'
+    local stranger
+    for stranger in 1 12 123 1234; do put "proc/$stranger/schedstat" '0 9000000000 0'; done
+    # shellcheck disable=SC2016
+    HPCCOMPARE_PROBE_ROOT=root PMI_RANK=0 "$PROBE" wrap --evidence-dir evidence -- \
+        sh -c 'mkdir -p root/proc/$$/task/$$ && mv root/children root/proc/$$/task/$$'
+    expect_equal "$(sed -n 's/.* queued_s=\([^ ]*\) .*/\1/p' evidence/*)" 2
+}
+
 test_steal_is_read_for_the_ranks_own_cpu() {
     mkdir evidence
     put proc/self/stat "1 (a) b) R$(printf ' 0%.0s' {4..38}) 3 0" \
