@@ -95,6 +95,8 @@ test_scaling_gives_efficiency_and_the_cheapest_size_that_is_fast_enough() {
     expect_status 2
     hc report --by cost --deadline 6h20m
     expect_out 'On a with 4 nodes it may miss'
+    hc report --by cost --deadline 60h
+    expect_out 'within 2d12h, costs least'
     hc report --by cost --deadline 4h
     expect_out 'No measured size finishes within 4h.'
     expect_not_out 'costs least'

@@ -27,7 +27,7 @@ struct time_text date_format_day(int64_t date); /* 2026-03-01 */
 /* ISO 8601: a day, optionally with a time and a zone. Without a zone it is UTC. */
 int date_parse(const char *text, int64_t *date, struct error *err);
 
-struct time_text duration_format(int64_t seconds);       /* 45s, 3m20s, 2h05m, 3d */
+struct time_text duration_format(int64_t seconds);       /* 45s, 3m20s, 2h05m, 2d12h, 3d */
 struct time_text duration_format_clock(int64_t seconds); /* 00:04:00 */
 /* 90 (seconds), 90s, 15m, 1h30m, 7d, 2w or HH:MM:SS. */
 int duration_parse(const char *text, int64_t *seconds, struct error *err);
