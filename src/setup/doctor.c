@@ -24,10 +24,10 @@ static char *suggest_queues(const struct examination *exam, const struct queues 
     return fix;
 }
 
-/* Of "a,b" or "a@server", a, which PBS lists with its server. With no name, the default queue. */
+/* "a@server" is a, which PBS lists with its server. With no name, the default queue. */
 static const struct queue *find_queue(const struct queues *queues, const char *name)
 {
-    size_t size = name ? strcspn(name, ",@") : 0;
+    size_t size = name ? strcspn(name, "@") : 0;
     for (size_t i = 0; i < queues->count; i++) {
         const struct queue *queue = &queues->items[i];
         if (name ? strcspn(queue->name, "@") == size && strncmp(queue->name, name, size) == 0
@@ -35,6 +35,27 @@ static const struct queue *find_queue(const struct queues *queues, const char *n
             return queue;
     }
     return NULL;
+}
+
+static bool allows_walltime(const struct queue *queue, const struct run *run)
+{
+    return queue->max_walltime_s < 0 || run->walltime_s <= queue->max_walltime_s;
+}
+
+/* A job for "a,b" runs in either. If none can take it, the first tells why. */
+static const struct queue *choose_queue(const struct queues *queues, const struct run *run)
+{
+    struct strlist names = strlist_split(run_queue_used(run), ",");
+    const struct queue *chosen = find_queue(queues, names.count ? names.items[0] : NULL);
+    for (size_t i = 0; i < names.count; i++) {
+        const struct queue *queue = find_queue(queues, names.items[i]);
+        if (queue && queue->open && queue_holds(queue, run->nodes) && allows_walltime(queue, run)) {
+            chosen = queue;
+            break;
+        }
+    }
+    strlist_release(&names);
+    return chosen;
 }
 
 static void check_limits(struct examination *exam, const struct queue *queue, const char *others)
@@ -46,7 +67,7 @@ static void check_limits(struct examination *exam, const struct queue *queue, co
     else if (!queue_holds(queue, run->nodes))
         checks_add(exam->checks, "queue", CHECK_FAILED, others,
                    "'%s' cannot give a job %d nodes: %s", queue->name, run->nodes, state);
-    else if (queue->max_walltime_s >= 0 && run->walltime_s > queue->max_walltime_s)
+    else if (!allows_walltime(queue, run))
         checks_add(exam->checks, "queue", CHECK_FAILED,
                    run->walltime_s > exam->provider->walltime_s
                        ? "lower the suite's 'launches' or 'limit_seconds', or set another 'queue'"
@@ -63,7 +84,7 @@ static void check_queue(struct examination *exam, const struct queues *queues,
                         const struct strlist *survey)
 {
     const char *name = run_queue_used(exam->run);
-    const struct queue *queue = find_queue(queues, name);
+    const struct queue *queue = choose_queue(queues, exam->run);
     char *others = suggest_queues(exam, queues);
     if (queue)
         check_limits(exam, queue, others);

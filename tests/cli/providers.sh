@@ -118,6 +118,29 @@ END
         "[\"ok\",\"'batch@second' is open\"]"
 }
 
+test_doctor_takes_any_usable_queue_of_a_list() {
+    mkdir bin
+    cat >bin/sinfo <<'END'
+#!/bin/sh
+printf '%s|%s|infinite|0/4/0/4|8|%s\n' closed down 1-infinite single up 1 batch up 1-infinite
+END
+    printf '#!/bin/sh\n' | tee bin/sbatch >bin/scontrol
+    chmod +x bin/*
+    local queue expected
+    while read -r queue expected; do
+        provider listed <<<"{\"scheduler\": \"slurm\", \"queue\": \"$queue\", \"compiler\": \"no-such-cc\",
+            \"login_setup\": [\"PATH=$SCRATCH/bin:\$PATH\"]}"
+        hc doctor --provider listed --format json
+        expect_json '.providers[0].checks[] | select(.check == "queue") | "\(.status) \(.message | split(" ")[0])"' \
+            "$expected"
+    done <<'CASES'
+closed,single,batch ok 'batch'
+batch,closed ok 'batch'
+closed,single failed 'closed'
+batc,closed failed the
+CASES
+}
+
 test_login_needs_ssh() {
     hc login local
     expect_status 2
