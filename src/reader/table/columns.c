@@ -101,8 +101,7 @@ bool columns_fit_list(struct cursor rows, size_t count, const char *list, struct
     return true;
 }
 
-/* Under a name, few rows are enough. Without one, a log's numbers must not pass.
- */
+/* If a header names the sizes, few rows are enough. Otherwise a log's numbers must not pass. */
 static bool is_table(const struct block *block, size_t named)
 {
     if (named < block->width) {

@@ -23,7 +23,7 @@ static struct foreign_benchmark netpipe_mode(const struct scan *scan)
     return benchmark;
 }
 
-/* The same for a table whose header is not in the text. */
+/* Opens a table whose header is not in the text. */
 static int scan_open_bare_table(struct scan *scan, const struct header *header, bool netpipe,
                                 struct error *err)
 {
