@@ -13,7 +13,7 @@ static char *suggest_queues(const struct examination *exam, const struct queues 
 {
     struct strlist names = {0};
     for (size_t i = 0; i < queues->count; i++)
-        if (queues->items[i].open && queue_holds(&queues->items[i], exam->run->nodes))
+        if (queues->items[i].open && queue_holds(&queues->items[i], exam->most_nodes))
             strlist_add(&names, queues->items[i].name);
     char *joined = strlist_join(&names, ", ");
     char *fix = names.count
@@ -37,19 +37,20 @@ static const struct queue *find_queue(const struct queues *queues, const char *n
     return NULL;
 }
 
-static bool allows_walltime(const struct queue *queue, const struct run *run)
+static bool allows_walltime(const struct queue *queue, int64_t walltime_s)
 {
-    return queue->max_walltime_s < 0 || run->walltime_s <= queue->max_walltime_s;
+    return queue->max_walltime_s < 0 || walltime_s <= queue->max_walltime_s;
 }
 
 /* A job for "a,b" runs in either. If none can take it, the first tells why. */
-static const struct queue *choose_queue(const struct queues *queues, const struct run *run)
+static const struct queue *choose_queue(const struct examination *exam, const struct queues *queues)
 {
-    struct strlist names = strlist_split(run_queue_used(run), ",");
+    struct strlist names = strlist_split(run_queue_used(exam->run), ",");
     const struct queue *chosen = find_queue(queues, names.count ? names.items[0] : NULL);
     for (size_t i = 0; i < names.count; i++) {
         const struct queue *queue = find_queue(queues, names.items[i]);
-        if (queue && queue->open && queue_holds(queue, run->nodes) && allows_walltime(queue, run)) {
+        if (queue && queue->open && queue_holds(queue, exam->most_nodes) &&
+            allows_walltime(queue, exam->longest_s)) {
             chosen = queue;
             break;
         }
@@ -58,23 +59,28 @@ static const struct queue *choose_queue(const struct queues *queues, const struc
     return chosen;
 }
 
+static const char *suggest_less_walltime(const struct examination *exam)
+{
+    if (exam->longest_s > exam->run->walltime_s)
+        return "lower the time that the template asks for";
+    if (exam->run->walltime_s > exam->provider->walltime_s)
+        return "lower the suite's 'launches' or 'limit_seconds', or set another 'queue'";
+    return "lower 'walltime'";
+}
+
 static void check_limits(struct examination *exam, const struct queue *queue, const char *others)
 {
-    const struct run *run = exam->run;
     char *state = queue_describe(queue);
     if (!queue->open)
         checks_add(exam->checks, "queue", CHECK_FAILED, others, "'%s' is %s", queue->name, state);
-    else if (!queue_holds(queue, run->nodes))
+    else if (!queue_holds(queue, exam->most_nodes))
         checks_add(exam->checks, "queue", CHECK_FAILED, others,
-                   "'%s' cannot give a job %d nodes: %s", queue->name, run->nodes, state);
-    else if (!allows_walltime(queue, run))
-        checks_add(exam->checks, "queue", CHECK_FAILED,
-                   run->walltime_s > exam->provider->walltime_s
-                       ? "lower the suite's 'launches' or 'limit_seconds', or set another 'queue'"
-                       : "lower 'walltime'",
+                   "'%s' cannot give a job %d nodes: %s", queue->name, exam->most_nodes, state);
+    else if (!allows_walltime(queue, exam->longest_s))
+        checks_add(exam->checks, "queue", CHECK_FAILED, suggest_less_walltime(exam),
                    "'%s' allows a job %s, and this one asks for %s", queue->name,
                    duration_format(queue->max_walltime_s).text,
-                   duration_format(run->walltime_s).text);
+                   duration_format(exam->longest_s).text);
     else
         checks_add(exam->checks, "queue", CHECK_OK, NULL, "'%s' is %s", queue->name, state);
     free(state);
@@ -84,7 +90,7 @@ static void check_queue(struct examination *exam, const struct queues *queues,
                         const struct strlist *survey)
 {
     const char *name = run_queue_used(exam->run);
-    const struct queue *queue = choose_queue(queues, exam->run);
+    const struct queue *queue = choose_queue(exam, queues);
     char *others = suggest_queues(exam, queues);
     if (queue)
         check_limits(exam, queue, others);
@@ -199,6 +205,8 @@ int doctor_examine(const char *config_dir, const struct provider *provider, cons
                                .suite = &suite,
                                .run = &orders.items->run,
                                .script = orders.items->script,
+                               .most_nodes = orders.items->most_nodes,
+                               .longest_s = orders.items->longest_s,
                                .checks = checks};
     for (size_t i = 0; i < orders.items->warnings.count; i++)
         checks_add(checks, "settings", CHECK_WARNING,

@@ -118,14 +118,34 @@ END
         "[\"ok\",\"'batch@second' is open\"]"
 }
 
-test_doctor_takes_any_usable_queue_of_a_list() {
+stand_in_for_partitions() {
     mkdir bin
     cat >bin/sinfo <<'END'
 #!/bin/sh
-printf '%s|%s|infinite|0/4/0/4|8|%s\n' closed down 1-infinite single up 1 batch up 1-infinite
+printf '%s|%s|30:00|0/4/0/4|8|%s\n' closed down 1-infinite single up 1 batch up 1-infinite
 END
     printf '#!/bin/sh\n' | tee bin/sbatch >bin/scontrol
     chmod +x bin/*
+}
+
+test_doctor_holds_a_templates_request_against_the_queue() {
+    stand_in_for_partitions
+    provider big <<<"{\"scheduler\": \"slurm\", \"queue\": \"batch\", \"compiler\": \"no-such-cc\",
+        \"template\": \"mine\", \"login_setup\": [\"PATH=$SCRATCH/bin:\$PATH\"]}"
+    mkdir -p config/templates
+    local option expected
+    while read -r option expected; do
+        sed "/{{directives}}/a #SBATCH $option" "$ROOT/providers/templates/slurm.sh.in" >config/templates/mine
+        hc doctor --provider big --format json
+        expect_out "$expected"
+    done <<'CASES'
+--nodes=9 'batch' cannot give a job 9 nodes
+--time=120 'batch' allows a job 30m, and this one asks for 2h
+CASES
+}
+
+test_doctor_takes_any_usable_queue_of_a_list() {
+    stand_in_for_partitions
     local queue expected
     while read -r queue expected; do
         provider listed <<<"{\"scheduler\": \"slurm\", \"queue\": \"$queue\", \"compiler\": \"no-such-cc\",
