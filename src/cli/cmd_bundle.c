@@ -114,8 +114,8 @@ static int write_bundle(const struct cli *cli, const char *path, const struct or
     char *worst_case = plan_describe(order, 1);
     char *text = bundle_text(order, provider, worst_case, slash ? slash + 1 : path);
     struct bundle_keys keys = bundle_keys_of(provider);
-    for (size_t i = 0; i < order->warnings.count; i++)
-        terminal_notice("%s: %s", provider->name, order->warnings.items[i]);
+    for (size_t i = 0; i < order->warning_count; i++)
+        terminal_notice("%s: %s", provider->name, order->warnings[i].text);
     int rc = file_replace(path, text, strlen(text), err);
     if (rc == 0 && cli->json)
         print_json(path, order, &keys);

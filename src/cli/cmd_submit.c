@@ -156,8 +156,8 @@ static int add_orders(const struct cli *cli, const struct options *options, cons
     if (rc == 0 && options->spacing_s >= 0)
         orders_space(orders, (size_t)options->repeat, options->spacing_s);
     const struct order *last = rc == 0 && size == 0 ? &orders->items[orders->count - 1] : NULL;
-    for (size_t i = 0; last && i < last->warnings.count; i++)
-        terminal_notice("%s: %s", name, last->warnings.items[i]);
+    for (size_t i = 0; last && i < last->warning_count; i++)
+        terminal_notice("%s: %s", name, last->warnings[i].text);
     provider_release(&provider);
     return rc;
 }

@@ -8,6 +8,7 @@
 
 #include "hpccompare/base/file.h"
 #include "hpccompare/base/memory.h"
+#include "hpccompare/job/job.h"
 #include "hpccompare/reader/reader.h"
 #include "hpccompare/store/store.h"
 #include "hpccompare/transport/http.h"
@@ -120,11 +121,6 @@ static bool belongs_to_database(const struct input *input, const struct import *
            store_is_database(input->location); /* It may have been too large to load. */
 }
 
-static bool is_bundle_script(const struct bytes *raw)
-{
-    return raw->data && strstr(raw->data, "\nhc_bundle_main \"$@\"");
-}
-
 struct import input_judge(const struct input *input, struct member *member, const char *source,
                           const struct declaration *declaration)
 {
@@ -140,7 +136,7 @@ struct import input_judge(const struct input *input, struct member *member, cons
         import_refuse(&import, OUTCOME_SKIPPED, "%s", member->why);
     else if (member->kind != MEMBER_FILE)
         import_refuse(&import, OUTCOME_FAILED, "%s", member->why);
-    else if (is_bundle_script(&import.raw))
+    else if (job_is_bundle_script(text_or(import.raw.data, "")))
         import_refuse(&import, named ? OUTCOME_FAILED : OUTCOME_SKIPPED,
                       "'%s' is a bundle itself; import the hpccompare-*.out that it leaves",
                       import.name);

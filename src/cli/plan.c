@@ -23,10 +23,15 @@ void plan_print_json(const struct orders *orders)
 }
 
 /* A worst case is rounded up, but not for the last digit of a double. */
-static void print_money(FILE *out, double amount, const char *currency)
+static double cents_of(const struct run *run, int repeat)
 {
-    double cents = ceil(amount * 100 - 1e-6);
-    fprintf(out, "%.2f ", cents > 0 ? cents / 100 : 0.0);
+    double cents = ceil(run->cost * repeat * 100 - 1e-6);
+    return cents > 0 ? cents : 0;
+}
+
+static void print_money(FILE *out, double cents, const char *currency)
+{
+    fprintf(out, "%.2f ", cents / 100);
     terminal_put(out, text_or(currency, ""));
 }
 
@@ -51,7 +56,7 @@ char *plan_describe(const struct order *order, int repeat)
     print_node_hours(out, run->node_hours * repeat);
     fputs(isnan(run->cost) ? ", no price" : ", ", out);
     if (!isnan(run->cost))
-        print_money(out, run->cost * repeat, run->currency);
+        print_money(out, cents_of(run, repeat), run->currency);
     if (order->resizer) {
         fputs(", unless '", out);
         terminal_put(out, order->resizer);
@@ -65,8 +70,8 @@ static bool is_priced_in(const struct run *run, const char *currency)
     return !isnan(run->cost) && currency_equal(run->currency, currency);
 }
 
-/* Currencies are never converted, so each has its own sum. */
-static void print_total(const struct orders *orders)
+/* Currencies are never converted, so each has its own sum: that of the lines above. */
+static void print_total(const struct orders *orders, int repeat)
 {
     double node_hours = 0;
     size_t unpriced = 0, sums = 0;
@@ -83,11 +88,12 @@ static void print_total(const struct orders *orders)
             first++;
         if (first < i || isnan(orders->items[i].run.cost))
             continue;
-        double sum = 0;
-        for (size_t j = i; j < orders->count; j++)
-            sum += is_priced_in(&orders->items[j].run, currency) ? orders->items[j].run.cost : 0;
+        double cents = 0;
+        for (size_t j = i; j < orders->count; j += (size_t)repeat)
+            if (is_priced_in(&orders->items[j].run, currency))
+                cents += cents_of(&orders->items[j].run, repeat);
         fputs(sums++ ? " and " : ", ", stdout);
-        print_money(stdout, sum, currency);
+        print_money(stdout, cents, currency);
     }
     if (unpriced > 0 && sums > 0)
         printf(", not counting %zu job%s with no price", unpriced, text_plural(unpriced));
@@ -102,7 +108,7 @@ void plan_print_text(const struct orders *orders, int repeat, const char *refusa
         printf("# %s\n", line);
         free(line);
     }
-    print_total(orders);
+    print_total(orders, repeat);
     if (refusal) {
         fputs("# Refused: ", stdout);
         terminal_put(stdout, refusal);

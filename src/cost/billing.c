@@ -47,10 +47,15 @@ double exchange_worth(const struct exchange_rates *rates, const char *currency)
     return currency_equal(rates->currency, currency) ? 1 : NAN;
 }
 
+void bill_node_hours(struct run *run, double node_hours)
+{
+    run->node_hours = node_hours;
+    run->cost = node_hours * run->price_per_node_hour;
+}
+
 void bill_run(struct run *run, const struct price *price, int64_t seconds)
 {
-    run->node_hours = billed_node_hours(price, run->nodes, seconds > 0 ? (double)seconds : 1);
-    run->cost = run->node_hours * run->price_per_node_hour;
+    bill_node_hours(run, billed_node_hours(price, run->nodes, seconds > 0 ? (double)seconds : 1));
 }
 
 /* Slurm rounds a time limit up to whole minutes; no scheduler allows less than was asked. */
@@ -66,8 +71,7 @@ void bill_worst_case(struct run *run, const struct price *price)
 
 void bill_nothing(struct run *run)
 {
-    run->node_hours = 0;
-    run->cost = run->node_hours * run->price_per_node_hour;
+    bill_node_hours(run, 0);
 }
 
 static int64_t asked_walltime_s(const struct run *run)

@@ -8,6 +8,7 @@
 #include "duplicates.h"
 #include "hpccompare/base/hash.h"
 #include "hpccompare/base/memory.h"
+#include "hpccompare/cost/cost.h"
 #include "hpccompare/ingest/ingest.h"
 #include "hpccompare/store/results.h"
 #include "hpccompare/store/runs.h"
@@ -124,28 +125,6 @@ int twin_is_continued(struct store *store, const struct import *import, const st
     return longer;
 }
 
-/* What the other database saw of a job that this one never sent, or lost sight of. */
-static void take_ending(struct run *run, const struct run *theirs)
-{
-    run->state = theirs->state;
-    run->reason = theirs->reason;
-    run->cancel_reason = theirs->cancel_reason;
-    text_replace(&run->detail, theirs->detail);
-    text_replace(&run->job_id, theirs->job_id);
-    text_replace(&run->queue, theirs->queue);
-    text_replace(&run->asked_queue, theirs->asked_queue);
-    text_replace(&run->default_queue, theirs->default_queue);
-    run->nodes = theirs->nodes;
-    run->asked_nodes = theirs->asked_nodes;
-    run->walltime_s = theirs->walltime_s;
-    run->asked_walltime_s = theirs->asked_walltime_s;
-    run->submitted_at = theirs->submitted_at;
-    run->started_at = theirs->started_at;
-    run->ended_at = theirs->ended_at;
-    run->node_hours = theirs->node_hours;
-    run->cost = theirs->cost;
-}
-
 int twin_complete(struct store *store, struct import *import, int64_t id, struct error *err)
 {
     struct run theirs = import->run, *run = &import->run;
@@ -160,7 +139,9 @@ int twin_complete(struct store *store, struct import *import, int64_t id, struct
     bool unseen = was == RUN_LOST || run->reason == REASON_ELSEWHERE || !run->submitted_at;
     if (unseen && run->kind == RUN_JOB && theirs.kind == RUN_JOB && !run_is_pending(&theirs) &&
         theirs.state != RUN_LOST) {
-        take_ending(run, &theirs);
+        /* The other database saw the end of a job that this one never sent, or lost sight of. */
+        run_copy_progress(run, &theirs);
+        run->cancel_reason = theirs.cancel_reason;
     } else if (was == RUN_LOST || (was == RUN_COLLECTED && run->reason == REASON_ELSEWHERE)) {
         run->state = RUN_COLLECTED;
         run->reason = REASON_NONE;
@@ -168,10 +149,8 @@ int twin_complete(struct store *store, struct import *import, int64_t id, struct
     }
     if (!run->cluster)
         run->cluster = xstrdup(theirs.cluster);
-    if (run->kind == RUN_IMPORT && theirs.kind == RUN_IMPORT && theirs.node_hours > 0) {
-        run->node_hours = theirs.node_hours; /* Only its last record has a bundle's time. */
-        run->cost = run->node_hours * run->price_per_node_hour;
-    }
+    if (run->kind == RUN_IMPORT && theirs.kind == RUN_IMPORT && theirs.node_hours > 0)
+        bill_node_hours(run, theirs.node_hours); /* Only its last record has a bundle's time. */
     run_release(&theirs);
     if (store_update_run(store, run, was, err) < 0 ||
         store_put_file(store, id, RUN_FILE_OUTPUT, &import->raw, err) < 0 ||

@@ -17,6 +17,7 @@
 
 /* What {{folder}} becomes in a bundle, so that its use shows however it is spelt. */
 #define NO_FOLDER "<no folder yet>"
+#define BUNDLE_ENTRY "\nhc_bundle_main \"$@\""
 
 enum {
     MAX_TEMPLATE_BYTES = 1 << 20,
@@ -24,7 +25,9 @@ enum {
     BUILD_TIME_FACTOR = 5,
     VARIANT_START_S = 15, /* for its modules and set-up lines */
     VARIANT_BUILD_S = 45,
-    END_RESERVE_S = 6, /* main.sh keeps this, and a tenth of the walltime, for the job's end */
+    END_RESERVE_S = 6, /* The job's end gets these seconds, and a tenth of the walltime. */
+    END_RESERVE_PARTS = 10,
+    SITE_BENCHMARK_PARTS = 4, /* It gets a quarter of a variant's time. */
 };
 
 static bool builds_in_job(const struct provider *provider)
@@ -65,6 +68,12 @@ int64_t job_build_limit_ms(const struct provider *provider)
     return (int64_t)provider->timeout_seconds * 1000 * BUILD_TIME_FACTOR;
 }
 
+static int64_t end_reserve_s(int64_t walltime_s)
+{
+    int64_t reserve_s = walltime_s / END_RESERVE_PARTS + END_RESERVE_S;
+    return reserve_s < walltime_s / 2 ? reserve_s : walltime_s / 2;
+}
+
 int64_t job_walltime_s(const struct provider *provider, const struct launch_plan *plan)
 {
     if (plan->reserved_s == 0 && !plan->uses_all_cores)
@@ -74,10 +83,11 @@ int64_t job_walltime_s(const struct provider *provider, const struct launch_plan
         variant_s += VARIANT_BUILD_S;
     for (size_t i = 0; i < provider->variant_count; i++)
         if (provider->variants[i].site_tool != TOOL_UNKNOWN) {
-            variant_s /= 0.75; /* variant.sh keeps a quarter for the site's benchmark */
+            variant_s /= 1 - 1.0 / SITE_BENCHMARK_PARTS;
             break;
         }
-    double job_s = (variant_s * (double)provider->variant_count + END_RESERVE_S) / 0.9;
+    double job_s = (variant_s * (double)provider->variant_count + END_RESERVE_S) /
+                   (1 - 1.0 / END_RESERVE_PARTS);
     int64_t needed_s = (int64_t)ceil(job_s / SECONDS_PER_MINUTE) * SECONDS_PER_MINUTE;
     return needed_s > provider->walltime_s ? needed_s : provider->walltime_s;
 }
@@ -204,6 +214,8 @@ static void write_settings(FILE *out, const struct job *job)
     }
     fprintf(out, "hc_walltime_s=%" PRId64 "\nhc_budget_s=%" PRId64 "\n", job->walltime_s,
             job->plan->budget_s);
+    fprintf(out, "hc_reserve_s=%" PRId64 "\nhc_site_parts=%d\n", end_reserve_s(job->walltime_s),
+            SITE_BENCHMARK_PARTS);
     fprintf(out, "hc_core_limit=%d\n", provider_core_limit(job->provider));
     write_setting(out, "scheduler", job->provider->scheduler->name);
     write_setting(out, "suite", job->suite->name);
@@ -244,7 +256,7 @@ static char *body(const struct job *job)
     }
     if (builds_in_job(job->provider))
         write_sources(out);
-    fputs(job->is_bundle ? "\nhc_bundle_main \"$@\"" : "\nhc_main", out);
+    fputs(job->is_bundle ? BUNDLE_ENTRY : "\nhc_main", out);
     return text_close(&text);
 }
 
@@ -350,4 +362,9 @@ int job_script(const struct job *job, char **script, struct error *err)
     bytes_release(&template);
     free(name);
     return rc;
+}
+
+bool job_is_bundle_script(const char *text)
+{
+    return strstr(text, BUNDLE_ENTRY) != NULL;
 }

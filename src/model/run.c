@@ -109,6 +109,29 @@ static bool same_queue(const char *asked, const char *used)
     return size == strcspn(used, "@") && strncmp(asked, used, size) == 0;
 }
 
+void run_copy_progress(struct run *to, const struct run *from)
+{
+    to->state = from->state;
+    to->reason = from->reason;
+    text_replace(&to->detail, from->detail);
+    if (from->job_id)
+        text_replace(&to->job_id, from->job_id);
+    to->submitted_at = from->submitted_at;
+    to->started_at = from->started_at;
+    to->ended_at = from->ended_at;
+    to->node_hours = from->node_hours;
+    to->cost = from->cost;
+    to->nodes = from->nodes;
+    to->walltime_s = from->walltime_s;
+    to->asked_nodes = from->asked_nodes;
+    to->asked_walltime_s = from->asked_walltime_s;
+    text_replace(&to->default_queue, from->default_queue);
+    if (from->asked_queue) {
+        text_replace(&to->queue, from->queue);
+        text_replace(&to->asked_queue, from->asked_queue);
+    }
+}
+
 void run_change_queue(struct run *run, const char *queue)
 {
     if (!run->queue) {

@@ -31,35 +31,6 @@ int active_run_reload(struct active_run *active, struct error *err)
     return 0;
 }
 
-/* Only these fields, so that a rename or a wish to cancel made in the meantime is kept. */
-static void copy_progress(struct run *to, const struct run *from)
-{
-    to->state = from->state;
-    to->reason = from->reason;
-    text_replace(&to->detail, from->detail);
-    if (from->job_id)
-        text_replace(&to->job_id, from->job_id);
-    if (from->cancel_reason)
-        to->cancel_reason = from->cancel_reason;
-    to->date = from->date;
-    to->submitted_at = from->submitted_at;
-    to->started_at = from->started_at;
-    to->ended_at = from->ended_at;
-    to->doubted_at = from->doubted_at;
-    to->cleanup_pending = from->cleanup_pending;
-    to->node_hours = from->node_hours;
-    to->cost = from->cost;
-    to->nodes = from->nodes;
-    to->walltime_s = from->walltime_s;
-    to->asked_nodes = from->asked_nodes;
-    to->asked_walltime_s = from->asked_walltime_s;
-    text_replace(&to->default_queue, from->default_queue);
-    if (from->asked_queue) {
-        text_replace(&to->queue, from->queue);
-        text_replace(&to->asked_queue, from->asked_queue);
-    }
-}
-
 int active_run_save(struct active_run *active, struct error *err)
 {
     struct run stored = run_blank();
@@ -69,7 +40,13 @@ int active_run_save(struct active_run *active, struct error *err)
     /* Once its folder is gone a run is final, whatever a slower command thinks it has seen. */
     bool is_final = !run_is_pending(&stored) && !stored.cleanup_pending;
     if (won == 0 && stored.state == active->stored_state && !is_final) {
-        copy_progress(&stored, &active->run);
+        /* Only these fields, so that a rename or a wish to cancel made in the meantime is kept. */
+        run_copy_progress(&stored, &active->run);
+        stored.date = active->run.date;
+        stored.doubted_at = active->run.doubted_at;
+        stored.cleanup_pending = active->run.cleanup_pending;
+        if (active->run.cancel_reason)
+            stored.cancel_reason = active->run.cancel_reason;
         won = store_update_run(active->store, &stored, active->stored_state, err);
     }
     if (store_end(active->store, won, err) < 0) {

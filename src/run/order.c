@@ -68,6 +68,16 @@ static int size_run(struct order *order, const struct provider *provider,
     return 0;
 }
 
+static const char FIX_NODES[] =
+    "name the queue and constraint in one place, with their own 'price'";
+static const char FIX_SIZE[] = "set the size with 'nodes' and 'walltime', not in the template";
+
+/* Consumes the text. */
+static void warn(struct order *order, const char *fix, char *text)
+{
+    *ARRAY_ADD(order->warnings, order->warning_count) = (struct order_warning){text, fix};
+}
+
 /* A provider may hold commands for other suites, so only a near miss is worth a word. */
 static void check_command_names(struct order *order, const struct provider *provider,
                                 const struct suite *suite)
@@ -88,9 +98,9 @@ static void check_command_names(struct order *order, const struct provider *prov
                                ? names_nearest((const char *const *)unused.items, step->name)
                                : NULL;
         if (near)
-            strlist_take(&order->warnings,
-                         xasprintf("'commands' has '%s', which is not used: the step is named '%s'",
-                                   near, step->name));
+            warn(order, NULL,
+                 xasprintf("'commands' has '%s', which is not used: the step is named '%s'", near,
+                           step->name));
     }
     strlist_release(&unused);
 }
@@ -107,10 +117,10 @@ static void allow_for_size(struct order *order, const struct provider *provider,
         largest.walltime_s = size.walltime_s;
     if (size.unbounded) {
         order->resizer = xstrdup(size.unbounded);
-        strlist_take(&order->warnings,
-                     xasprintf("'%s' in the template hides the job's size, so it may cost more "
-                               "than is counted",
-                               size.unbounded));
+        warn(order, FIX_SIZE,
+             xasprintf("'%s' in the template hides the job's size, so it may cost more "
+                       "than is counted",
+                       size.unbounded));
     }
     if (largest.nodes == order->run.nodes && largest.walltime_s == order->run.walltime_s)
         return;
@@ -120,11 +130,11 @@ static void allow_for_size(struct order *order, const struct provider *provider,
     order->cores = largest.nodes == order->run.nodes ? order->cores : 0;
     order->most_nodes = largest.nodes;
     order->longest_s = largest.walltime_s;
-    strlist_take(&order->warnings,
-                 xasprintf("the template asks for %d node%s for up to %s, which the worst case "
-                           "allows for",
-                           largest.nodes, text_plural((size_t)largest.nodes),
-                           duration_format(largest.walltime_s).text));
+    warn(order, FIX_SIZE,
+         xasprintf("the template asks for %d node%s for up to %s, which the worst case "
+                   "allows for",
+                   largest.nodes, text_plural((size_t)largest.nodes),
+                   duration_format(largest.walltime_s).text));
 }
 
 /* A template's own directives can send the job to other nodes, which the rate is not for. */
@@ -139,9 +149,9 @@ static void follow_template(struct order *order, const struct provider *provider
     if (queue && !text_equal(queue, scheduler_option_value(&scheduler->kind.queue, &own)))
         run_change_queue(run, queue);
     if (run->asked_queue)
-        strlist_take(&order->warnings,
-                     xasprintf("the template names the queue '%s', so that is used and not '%s'",
-                               queue, run->asked_queue));
+        warn(order, FIX_NODES,
+             xasprintf("the template names the queue '%s', so that is used and not '%s'", queue,
+                       run->asked_queue));
     order->most_nodes = run->nodes;
     order->longest_s = run->walltime_s;
     if (scheduler->read_size && !order->resizer)
@@ -200,12 +210,11 @@ static void note_warnings(struct order *order, const struct provider *provider)
     if (!order->rate_doubt)
         order->rate_doubt = xstrdup(provider->rate_doubt);
     for (size_t i = 0; i < provider->contradictions.count; i++)
-        strlist_add(&order->warnings, provider->contradictions.items[i]);
+        warn(order, FIX_NODES, xstrdup(provider->contradictions.items[i]));
     if (order->rate_doubt)
-        strlist_take(&order->warnings,
-                     xasprintf("%s: %s",
-                               isnan(order->run.cost) ? "no price" : "the cost may be wrong",
-                               order->rate_doubt));
+        warn(order, FIX_NODES,
+             xasprintf("%s: %s", isnan(order->run.cost) ? "no price" : "the cost may be wrong",
+                       order->rate_doubt));
 }
 
 static void order_release(struct order *order)
@@ -214,7 +223,9 @@ static void order_release(struct order *order)
     free(order->script);
     free(order->resizer);
     free(order->rate_doubt);
-    strlist_release(&order->warnings);
+    for (size_t i = 0; i < order->warning_count; i++)
+        free(order->warnings[i].text);
+    free(order->warnings);
 }
 
 static int add_order(struct orders *orders, const char *config_dir, const struct provider *provider,

@@ -245,8 +245,7 @@ void transition_by_receipt(struct run *run, const struct folder_view *folder)
     run->ended_at = folder->receipt.ended_at;
     run->doubted_at = 0;
     run->cleanup_pending = folder->listed;
-    run->node_hours = folder->receipt.node_hours;
-    run->cost = run->node_hours * run->price_per_node_hour;
+    bill_node_hours(run, folder->receipt.node_hours);
     if (!run->submitted_at && run->node_hours > 0)
         run->submitted_at = run->ended_at;
 }

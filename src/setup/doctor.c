@@ -208,12 +208,9 @@ int doctor_examine(const char *config_dir, const struct provider *provider, cons
                                .most_nodes = orders.items->most_nodes,
                                .longest_s = orders.items->longest_s,
                                .checks = checks};
-    for (size_t i = 0; i < orders.items->warnings.count; i++)
-        checks_add(checks, "settings", CHECK_WARNING,
-                   text_starts(orders.items->warnings.items[i], "'commands'")
-                       ? NULL
-                       : "name the queue and constraint in one place, with their own 'price'",
-                   "%s", orders.items->warnings.items[i]);
+    for (size_t i = 0; i < orders.items->warning_count; i++)
+        checks_add(checks, "settings", CHECK_WARNING, orders.items->warnings[i].fix, "%s",
+                   orders.items->warnings[i].text);
     /* A site that needs a person is seen as a nightly job would see it. */
     site_open(&exam.site, provider, may_prompt && provider->login != LOGIN_INTERACTIVE);
     if (!exam.site.shell) {

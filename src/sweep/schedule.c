@@ -185,8 +185,8 @@ static int order_next(struct sweep *sweep, const char *provider, struct choice *
     if (orders_add(orders, sweep->options->config_dir, &target->provider, target->suite, err) < 0)
         return -1;
     orders->items[0].run.retry_of = choice->retry_of;
-    for (size_t i = 0; i < orders->items[0].warnings.count; i++)
-        log_line(&sweep->log, "%s: %s", provider, orders->items[0].warnings.items[i]);
+    for (size_t i = 0; i < orders->items[0].warning_count; i++)
+        log_line(&sweep->log, "%s: %s", provider, orders->items[0].warnings[i].text);
     if (orders_store(sweep->store, orders, &sweep->budget, err) < 0)
         return -1;
     return store_watch_pending(sweep->store, err);

@@ -217,6 +217,9 @@ test_a_dry_run_opens_with_each_providers_worst_case_and_the_total() {
 # c: 2 jobs, .... Worst case: 4 node-hours, 4.01 EUR
 # d: 2 jobs, .... Worst case: 4 node-hours, no price
 # Total: 8 jobs. Worst case: 16 node-hours, 12.00 USD and 4.01 EUR, not counting 2 jobs with no price"
+    site d 1.001 'price: {per_node_hour: 1.001, currency: "EUR"}'
+    hc submit --provider c d --dry-run --repeat 2
+    expect_out '8 node-hours, 8.02 EUR'
 }
 
 run_tests "$@"

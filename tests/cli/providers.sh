@@ -138,6 +138,7 @@ test_doctor_holds_a_templates_request_against_the_queue() {
         sed "/{{directives}}/a #SBATCH $option" "$ROOT/providers/templates/slurm.sh.in" >config/templates/mine
         hc doctor --provider big --format json
         expect_out "$expected"
+        expect_out "set the size with 'nodes' and 'walltime', not in the template"
     done <<'CASES'
 --nodes=9 'batch' cannot give a job 9 nodes
 --time=120 'batch' allows a job 30m, and this one asks for 2h

@@ -19,6 +19,7 @@ bool currency_equal(const char *a, const char *b); /* "usd" is "USD"; either may
 double exchange_worth(const struct exchange_rates *rates, const char *currency);
 
 /* Each sets a run's node-hours and cost. */
+void bill_node_hours(struct run *run, double node_hours);
 void bill_run(struct run *run, const struct price *price, int64_t seconds);
 void bill_worst_case(struct run *run, const struct price *price); /* it uses all its walltime */
 void bill_nothing(struct run *run);                               /* it never got nodes */

@@ -51,6 +51,7 @@ struct job {
 
 /* The whole script, which needs nothing staged when the provider builds in the job. */
 int job_script(const struct job *job, char **script, struct error *err);
+bool job_is_bundle_script(const char *text);
 
 /* The provider's walltime, or more if the plan's programs could not all run to their limits in it.
  */

@@ -143,6 +143,8 @@ bool run_is_held(const struct run *run); /* planned, and not to be sent yet */
 /* How long to wait for a held run's turn: a second if it has passed, and -1 if it has no date. */
 int64_t run_turn_s(const struct run *run, int64_t now);
 const char *run_queue_used(const struct run *run); /* NULL if unknown */
+/* What became of the job: its state, times, real size and queue, and its bill. */
+void run_copy_progress(struct run *to, const struct run *from);
 /* Moves a run to the queue that its job is in, and remembers the one that was asked for. */
 void run_change_queue(struct run *run, const char *queue);
 bool run_has_left_its_queue(const struct run *run);

@@ -10,13 +10,20 @@
 #include "hpccompare/provider/provider.h"
 #include "hpccompare/store/store.h"
 
+/* Where a job differs from what its provider seems to ask for. */
+struct order_warning {
+    char *text;
+    const char *fix; /* NULL if the text says it all */
+};
+
 struct order {
     struct run run; /* planned, with its worst-case cost */
     char *script;
-    char *resizer;           /* a word of its request that makes its worst case unknown, or NULL */
-    char *rate_doubt;        /* why it has no rate, or why that may be the wrong one; or NULL */
-    struct strlist warnings; /* where the job differs from what its provider seems to ask for */
-    int most_nodes;          /* this and longest_s are the run's, unless a template asks for more */
+    char *resizer;    /* a word of its request that makes its worst case unknown, or NULL */
+    char *rate_doubt; /* why it has no rate, or why that may be the wrong one; or NULL */
+    struct order_warning *warnings;
+    size_t warning_count;
+    int most_nodes; /* this and longest_s are the run's, unless a template asks for more */
     int64_t longest_s;
     int cores;         /* held in all; 0 if it takes whole nodes of unknown size */
     bool has_programs; /* its suite has a Command step */

@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2154 # the settings are written in front of this file
 # The job from start to end; hc_main is its entry.
-# In:  hc_folder, hc_token, hc_scheduler, hc_suite, hc_suite_hash, hc_walltime_s, the variants and
-#      the hc_exit_* statuses; the template's job_hosts and job_id; process.sh, receipt.sh and
-#      variant.sh.
+# In:  hc_folder, hc_token, hc_scheduler, hc_suite, hc_suite_hash, hc_walltime_s, hc_reserve_s (of
+#      that, for the job's end), the variants and the hc_exit_* statuses; the template's job_hosts
+#      and job_id; process.sh, receipt.sh and variant.sh.
 # Out: the files 'started', 'hosts', 'output' and, last of all, 'end' in hc_folder; the job's exit
 #      status.
 
@@ -80,9 +80,7 @@ hc_try_variant() {
 }
 
 hc_run_variants() {
-    local hc_reserve_s=$((hc_walltime_s / 10 + 6)) hc_deadline hc_index hc_best=$hc_exit_setup
-    ((hc_reserve_s <= hc_walltime_s / 2)) || hc_reserve_s=$((hc_walltime_s / 2))
-    hc_deadline=$((hc_walltime_s - hc_reserve_s))
+    local hc_deadline=$((hc_walltime_s - hc_reserve_s)) hc_index hc_best=$hc_exit_setup
     for ((hc_index = 0; hc_index < hc_variant_count; hc_index++)); do
         hc_try_variant
         case $? in

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # the settings are written in front of this file
 # One variant's launches. Times are values of SECONDS, which counts from the job's start.
-# In:  hc_folder, hc_token, hc_index, hc_stop_at, hc_budget_s, hc_plan, hc_site_plan and the
-#      variant's settings; process.sh, build.sh and launcher.sh.
+# In:  hc_folder, hc_token, hc_index, hc_stop_at, hc_budget_s, hc_plan, hc_site_plan, hc_site_parts
+#      and the variant's settings; process.sh, build.sh and launcher.sh.
 # Out: hc_run_variant prints the launches' records and output, and leaves the job's exit status so
 #      far in the file 'reached'.
 
@@ -173,7 +173,7 @@ hc_run_site_plan() {
 
 hc_run_probe_plan() {
     local hc_tool=probe hc_skip='' hc_stop_at=$hc_stop_at hc_last_start
-    [ -z "$hc_site_tool" ] || hc_stop_at=$((hc_stop_at - (hc_stop_at - SECONDS) / 4))
+    [ -z "$hc_site_tool" ] || hc_stop_at=$((hc_stop_at - (hc_stop_at - SECONDS) / hc_site_parts))
     hc_last_start=$((SECONDS + hc_budget_s))
     # A launch that is cut short for want of time would look like one that hangs.
     ((hc_last_start < hc_stop_at - 2)) || hc_last_start=$((hc_stop_at - 2))

@@ -48,7 +48,9 @@ static void take_claim(struct result *result, const struct launch *launch)
     result->key.placement_claimed = frame->placement_claimed;
 }
 
-/* A site's own benchmark: a result for each table, with the evidence that the wrapper gathered. */
+/* A site's own benchmark: a result for each table, with the evidence that the wrapper gathered.
+ * Unlike a step's tables, it takes over the whole launch, with its exit status and log, as no
+ * pooled result is left to carry a failure. */
 void read_site_launch(struct launch *launch, struct results *results)
 {
     struct reading tables = {0};
