@@ -139,6 +139,7 @@ CREATE TABLE new_results (
     wire_adapters TEXT, -- joined by spaces
     wire_gbit REAL,
     part_hash TEXT, -- of its suite's definition, where the run's suite includes that
+    listed_gpu TEXT, -- the model in a tool's own output, which may name no host
     command TEXT, -- from here on: of a user's own program
     definition TEXT,
     time_unit TEXT,
@@ -151,7 +152,7 @@ INSERT INTO new_results
 SELECT id, run_id, position, variant, tool, suite, benchmark, nodes, placement_claimed, quantity,
        buffer, processes, mode, placement_observed, verdict, spread, half_peak_bytes, launches,
        tool_version, fabric, link_gbit, mpi_library, proof, suite IS NOT NULL, NULL, NULL,
-       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM results;
 DROP TABLE results;
 ALTER TABLE new_results RENAME TO results;
@@ -227,7 +228,8 @@ SELECT runs.id || '.' || results.position AS id, runs.id AS run, results.positio
        tool_version, price_per_node_hour, currency, own_job, results.link_gbit,
        wire_protocol, wire_network, wire_adapters, wire_gbit,
        (SELECT run_id || '.' || position FROM results WHERE id = original_id) AS duplicate_of,
-       command, definition, time_unit, rate_unit, scale, gpu_model
+       command, definition, time_unit, rate_unit, scale,
+       coalesce(gpu_model, listed_gpu) AS gpu_model
 FROM results
 JOIN runs ON runs.id = results.run_id
 LEFT JOIN duplicates ON duplicates.result_id = results.id

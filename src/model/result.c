@@ -91,6 +91,11 @@ double result_figure(const struct result *result, const struct metric *metric)
     return figures_whole(&result->figures, metric).value;
 }
 
+const char *result_gpu_model(const struct result *result)
+{
+    return text_or(hosts_facts(&result->hosts)->gpu_model, result->listed_gpu);
+}
+
 const char *result_unit(const struct result *result, const struct metric *metric)
 {
     if (metric == &metric_time)
@@ -251,6 +256,7 @@ void result_release(struct result *result)
     free(result->pairs);
     free(result->figures.items);
     hosts_release(&result->hosts);
+    free(result->listed_gpu);
     free(result->mpi_library);
     evidence_release(&result->evidence);
     strlist_release(&result->proof);

@@ -72,7 +72,7 @@ static void add_setting(cJSON *object, const struct result *result)
     json_add_string(node, "kernel", facts->kernel);
     json_add_string(node, "virtualisation", facts->virtualisation);
     json_add_string(node, "instance_type", facts->instance_type);
-    json_add_string(node, "gpu_model", facts->gpu_model);
+    json_add_string(node, "gpu_model", result_gpu_model(result));
 }
 
 static void add_judgement(cJSON *object, const struct result *result)

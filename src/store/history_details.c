@@ -50,13 +50,14 @@ int store_get_background(struct store *store, int64_t result, struct background 
                          struct error *err)
 {
     struct statement query;
-    statement_open(&query, store,
-                   "SELECT results.fabric, wire_protocol, wire_network, mpi_library, cpu_model,"
-                   " cores, instance_type, gpu_model, destination, cluster, source,"
-                   " max(0, started_at - submitted_at)"
-                   " FROM results JOIN runs ON runs.id = run_id"
-                   " LEFT JOIN hosts ON result_id = results.id AND hosts.position = 0"
-                   " WHERE results.id = ?");
+    statement_open(
+        &query, store,
+        "SELECT results.fabric, wire_protocol, wire_network, mpi_library, cpu_model,"
+        " cores, instance_type, coalesce(gpu_model, listed_gpu), destination, cluster, source,"
+        " max(0, started_at - submitted_at)"
+        " FROM results JOIN runs ON runs.id = run_id"
+        " LEFT JOIN hosts ON result_id = results.id AND hosts.position = 0"
+        " WHERE results.id = ?");
     bind_int(&query, result);
     if (statement_row(&query)) {
         background->fabric = column_text(&query);
@@ -122,7 +123,8 @@ int store_get_settings(struct store *store, struct result_ids ids,
 {
     struct statement query;
     open_selected(&query, store,
-                  "SELECT mpi_library, kernel, cpu_model, gpu_model, instance_type, results.fabric,"
+                  "SELECT mpi_library, kernel, cpu_model, coalesce(gpu_model, listed_gpu),"
+                  " instance_type, results.fabric,"
                   " (SELECT group_concat(name, char(10)) FROM"
                   "  (SELECT name FROM hosts WHERE result_id = results.id ORDER BY name)),"
                   " coalesce(part_hash, suite_hash), destination,"

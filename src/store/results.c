@@ -12,9 +12,8 @@
     "run_id, position, variant, tool, suite, benchmark, nodes, placement_claimed, quantity, "      \
     "buffer, processes, mode, placement_observed, verdict, spread, half_peak_bytes, launches, "    \
     "tool_version, fabric, link_gbit, mpi_library, proof, own_job, first_line, last_line, "        \
-    "wire_protocol, wire_network, wire_adapters, wire_gbit, part_hash, command, definition, "      \
-    "time_unit, "                                                                                  \
-    "rate_unit, scale"
+    "wire_protocol, wire_network, wire_adapters, wire_gbit, part_hash, listed_gpu, command, "      \
+    "definition, time_unit, rate_unit, scale"
 
 /* A WHERE clause may follow, on any of the columns selected. */
 #define SELECT_RESULTS                                                                             \
@@ -89,6 +88,7 @@ static void bind_result(struct statement *statement, const struct result *result
     bind_nonzero(statement, result->lines.last);
     bind_wire(statement, &result->wire);
     bind_text(statement, result->suite_hash);
+    bind_text(statement, result->listed_gpu);
     bind_program(statement, &result->program);
 }
 
@@ -199,7 +199,7 @@ static int add_result(struct store *store, int64_t run_id, int64_t position,
     statement_open(
         &insert, store,
         "INSERT INTO results (" COLUMNS
-        ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
+        ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
     bind_int(&insert, run_id);
     bind_int(&insert, position);
     bind_result(&insert, result);
@@ -278,6 +278,7 @@ static int64_t column_result(struct statement *row, struct result *result)
     result->lines.last = (int)column_int(row);
     column_wire(row, &result->wire);
     result->suite_hash = column_text(row);
+    result->listed_gpu = column_text(row);
     column_program(row, &result->program);
     key->provider = column_text(row);
     key->queue = column_text(row);

@@ -73,12 +73,19 @@ test_a_rate_at_one_size_is_still_bus_bandwidth() {
 }
 
 test_nccl_results_of_different_gpus_are_not_averaged() {
-    sed 's/Made-up GPU/Other GPU 80GB/; s/Pid  4/Pid  5/; s/gpu\([12]\)/box\1/' \
-        "$NETWORK/nccl_two_nodes.txt" >other.txt
-    hc import --provider lab "$NETWORK/nccl_two_nodes.txt" other.txt
-    expect_sql 'SELECT gpu_model FROM v_results ORDER BY run' $'Made-up GPU\nOther GPU 80GB'
-    hc report --format json
-    expect_json '[.. | objects | select(.benchmark == "all_reduce" and .runs) | .runs]' '[1,1]'
+    local name
+    for name in gpu job-worker-; do
+        rm -f "$HPCCOMPARE_DB"*
+        sed "s/gpu\([12]\)/$name\1/" "$NETWORK/nccl_two_nodes.txt" >one.txt
+        sed 's/Made-up GPU/Other GPU 80GB/; s/Pid  4/Pid  5/' one.txt >other.txt
+        hc import --provider lab one.txt other.txt
+        expect_sql 'SELECT gpu_model FROM v_results ORDER BY run' $'Made-up GPU\nOther GPU 80GB'
+        hc report --format json
+        expect_json '[.. | objects | select(.benchmark == "all_reduce" and .runs) | .runs]' '[1,1]'
+        hc show 2
+        expect_out 'GPU Other GPU 80GB'
+    done
+    expect_sql 'SELECT count(*) FROM v_hosts' 0
 }
 
 run_tests "$@"

@@ -104,6 +104,7 @@ struct result {
     int launches;
 
     struct hosts hosts;
+    char *listed_gpu; /* the model in a tool's own output, which may name no host */
     char *mpi_library;
     struct evidence evidence; /* not stored */
     struct clues clues;       /* not stored */
@@ -140,6 +141,7 @@ struct result_id result_id_at(int64_t run, int position);
 const char *result_step(const struct result *result);
 /* The figure of the whole; NaN if there is none. */
 double result_figure(const struct result *result, const struct metric *metric);
+const char *result_gpu_model(const struct result *result); /* NULL if unknown */
 /* The metric's own, or that which a program's step gave its figure. */
 const char *result_unit(const struct result *result, const struct metric *metric);
 /* Gives it that figure, with no interval, unless it has one. */

@@ -124,6 +124,7 @@ static const char *doubt_about(const struct rank_lines *lines)
 void rank_lines_place(const struct rank_lines *lines, struct result *result)
 {
     const char *doubt = doubt_about(lines);
+    text_replace(&result->listed_gpu, lines->members.ranks->facts.gpu_model);
     if (doubt) {
         strlist_take(&result->proof,
                      xasprintf("The names in the rank lines prove nothing: %s.", doubt));

@@ -100,7 +100,7 @@ static void put_evidence(FILE *out, const struct result *result)
     const char *const rows[][2] = {{"Verdict", verdict},
                                    {"Nodes", names},
                                    {"CPU", facts->cpu_model},
-                                   {"GPU", facts->gpu_model},
+                                   {"GPU", result_gpu_model(result)},
                                    {"MPI", result->mpi_library},
                                    {"Command", result->program.command},
                                    {"Marked by hand", result->mark_reason}};

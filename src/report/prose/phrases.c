@@ -252,8 +252,8 @@ char *phrase_node(const struct ranked_row *row)
     if (facts->memory_mb)
         strlist_take(&parts,
                      xasprintf("%s GB", format_number((double)facts->memory_mb / 1000).text));
-    if (!text_empty(facts->gpu_model))
-        strlist_add(&parts, facts->gpu_model);
+    if (!text_empty(result_gpu_model(&row->newest)))
+        strlist_add(&parts, result_gpu_model(&row->newest));
     char *node = parts.count ? strlist_join(&parts, ", ") : NULL;
     strlist_release(&parts);
     return node;

@@ -278,7 +278,7 @@ static char *setting_of(const struct result *result, FILE *like)
         {"  fabric    ", result->fabric},
         {"  MPI       ", result->mpi_library},
         {"  CPU       ", facts->cpu_model},
-        {"  GPU       ", facts->gpu_model},
+        {"  GPU       ", result_gpu_model(result)},
         {"  node      ", node},
         {"  instance  ", facts->instance_type},
         {"  virtual   ", facts->virtualisation},
