@@ -94,6 +94,9 @@ static void check_queue(struct examination *exam, const struct queues *queues,
     char *others = suggest_queues(exam, queues);
     if (queue)
         check_limits(exam, queue, others);
+    else if (name && (name[0] == '@' || strpbrk(name, "*?[")))
+        checks_add(exam->checks, "queue", CHECK_WARNING, NULL,
+                   "'%s' leaves the queue to the scheduler, so its limits are unchecked", name);
     else if (name)
         checks_add(exam->checks, "queue", CHECK_FAILED, others, "the scheduler lists no queue '%s'",
                    name);

@@ -159,6 +159,8 @@ closed,single,batch ok 'batch'
 batch,closed ok 'batch'
 closed,single failed 'closed'
 batc,closed failed the
+@server warning '@server'
+*.q warning '*.q'
 CASES
 }
 
