@@ -125,6 +125,8 @@ static int begin_rows(struct scan *scan, const struct line *row, struct error *e
         scan_describe(&scan->preamble, &scan->result);
     else if (name_untitled(scan, row, err) < 0)
         return -1;
+    if (scan->mentions_gpu && scan->preamble.banner.tool == TOOL_UNKNOWN)
+        scan->result.key.buffer = BUFFER_GPU;
     if (header_has(&scan->table.header, ROLE_TRANSMITTED))
         scan->result.key.quantity = QUANTITY_OTHER;
     if (scan->launches.pending.starter) /* An untitled table's launch begins with its rows. */
@@ -137,9 +139,25 @@ static int begin_rows(struct scan *scan, const struct line *row, struct error *e
     scan->result.clues.columns_unused = scan->columns_unused;
     if (!titled)
         scan->preamble.title.benchmark = (struct foreign_benchmark){0};
-    scan->mentioned = scan->heading = (struct foreign_benchmark){0};
+    scan->mentioned = scan->heading = scan->row_name = (struct foreign_benchmark){0};
+    scan->mentions_gpu = false;
     scan->last_header = scan->table.header;
     scan->title_used = scan->had_rows = true;
+    return 0;
+}
+
+/* A spreadsheet may name the benchmark in each row. */
+static int check_row_name(struct scan *scan, const struct line *row, struct error *err)
+{
+    struct foreign_benchmark named;
+    if (!header_has(&scan->table.header, ROLE_TEXT) || !naming_from_row(row->text, &named))
+        return 0;
+    if (*scan->row_name.name && !text_equal(named.name, scan->row_name.name))
+        return error_set(err, ERROR_USAGE,
+                         "line %zu is of %s, and those above of %s, so the table mixes several "
+                         "series; put each series under a header line of its own",
+                         row->number, named.name, scan->row_name.name);
+    scan->row_name = named;
     return 0;
 }
 
@@ -163,6 +181,8 @@ int scan_offer_row(struct scan *scan, const struct line *line, struct error *err
         return -1;
     if (offer != OFFER_TAKEN)
         return 0;
+    if (check_row_name(scan, line, err) < 0)
+        return -1;
     scan->map.claimed = scan->map.count > 0; /* A map before a row cannot be a later launch's. */
     launch_log_to_clues(&scan->launches, &scan->result.clues);
     return 1;

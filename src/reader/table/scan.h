@@ -16,11 +16,13 @@ struct scan {
     struct foreign_benchmark heading;   /* a person's title, until a table takes it */
     bool after_heading;                 /* the last line was one */
     struct foreign_benchmark mentioned; /* by the last command line, or NetPIPE's notice */
+    bool mentions_gpu;                  /* that command line puts a buffer there */
 
     bool table_open;
     struct table table;
     struct banner banner; /* the open table's, as the preamble moves on before it is closed */
     struct result result; /* the open table's, from its first row */
+    struct foreign_benchmark row_name; /* in a cell of that row, if any */
     struct header last_header;
     bool columns_unused; /* the open table's header outranks --columns */
     bool odd_header;     /* a header was not understood, so the title does not settle the columns */

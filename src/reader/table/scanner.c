@@ -237,6 +237,19 @@ static int end_other_benchmark(struct scan *scan, struct error *err)
     return scan_close_table(scan, err);
 }
 
+/* OSU's arguments: "osu_latency D D", or "osu_allreduce -d cuda". */
+static bool asks_for_gpu(const char *command)
+{
+    static const char *const marks[] = {"D", "M", "MD", "MH", "cuda", "rocm", "managed"};
+    struct fields words;
+    fields_split(command, SEPARATOR_BLANKS, &words);
+    for (size_t i = 0; i < words.count; i++)
+        for (size_t k = 0; k < COUNT_OF(marks); k++)
+            if (span_is(words.items[i], marks[k]))
+                return true;
+    return false;
+}
+
 /* A command line proves no placement. It does show that an earlier map is another launch's. */
 static int read_command_line(struct scan *scan, const char *text, struct error *err)
 {
@@ -244,8 +257,10 @@ static int read_command_line(struct scan *scan, const char *text, struct error *
         char name[BENCHMARK_NAME_SIZE];
         struct foreign_benchmark benchmark;
         snprintf(name, sizeof name, "%.*s", (int)strcspn(found, " \t"), found);
-        if (catalogue_find(name, &benchmark))
-            scan->mentioned = benchmark;
+        if (!catalogue_find(name, &benchmark))
+            continue;
+        scan->mentioned = benchmark;
+        scan->mentions_gpu = asks_for_gpu(found);
     }
     if (!launch_log_read(&scan->launches, text))
         return 0;
