@@ -176,7 +176,7 @@ START_TEST(launches_that_had_no_time_are_told)
         findings_get(&judged_text(text, NULL)->items->findings, RULE_TRUNCATED);
     ck_assert_ptr_nonnull(finding);
     ck_assert_str_eq(finding->message, "The time ran out before 1 of the 4 launches.");
-    ck_assert_ptr_nonnull(strstr(finding->remedy, "built-in suite, first copy it"));
+    ck_assert_ptr_nonnull(strstr(finding->remedy, "'hpccompare suites NAME'"));
 }
 END_TEST
 
