@@ -25,6 +25,7 @@ ALTER TABLE runs ADD COLUMN merged INTEGER NOT NULL DEFAULT 0; -- another databa
 -- The rest of the price, for the cost of a program's result.
 ALTER TABLE runs ADD COLUMN price_increment_s INTEGER;
 ALTER TABLE runs ADD COLUMN price_overhead_s INTEGER;
+ALTER TABLE runs ADD COLUMN rate_doubt TEXT; -- for a cap that is set before the run is sent
 
 ALTER TABLE points ADD COLUMN at_s REAL; -- in a stream's log
 

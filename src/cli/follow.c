@@ -111,6 +111,33 @@ static void say_how_to_resume(const struct cli *cli, const struct runs *runs, en
             held, text_plural(held));
 }
 
+static bool is_same_trouble(const struct trouble *a, const struct trouble *b)
+{
+    return text_equal(a->provider, b->provider) && text_equal(a->text, b->text);
+}
+
+/* One refused login or dead host stands in the way of all its runs, and is said once. */
+static void say_troubles(const struct runner_outcome *outcome)
+{
+    const struct trouble *all = outcome->troubles;
+    for (size_t i = 0; i < outcome->trouble_count; i++) {
+        struct strlist ids = {0};
+        bool is_first = true;
+        for (size_t k = 0; k < outcome->trouble_count && is_first; k++) {
+            if (!is_same_trouble(&all[i], &all[k]))
+                continue;
+            is_first = k >= i;
+            strlist_take(&ids, xasprintf("%" PRId64, all[k].run));
+        }
+        char *list = strlist_in_words(&ids, ids.count);
+        if (is_first)
+            terminal_notice("%s: run%s %s: %s", all[i].provider, text_plural(ids.count), list,
+                            all[i].text);
+        free(list);
+        strlist_release(&ids);
+    }
+}
+
 static enum exit_status print_outcome(struct cli *cli, const struct runner_outcome *outcome,
                                       const struct run_ids *shown, enum follow_goal goal)
 {
@@ -132,9 +159,7 @@ static enum exit_status print_outcome(struct cli *cli, const struct runner_outco
     else if (status == EXIT_DONE)
         puts("No run is pending.");
     fflush(stdout);
-    for (size_t i = 0; i < outcome->trouble_count; i++)
-        terminal_notice("%s: run %" PRId64 ": %s", outcome->troubles[i].provider,
-                        outcome->troubles[i].run, outcome->troubles[i].text);
+    say_troubles(outcome);
     say_how_to_resume(cli, &listing.runs, goal);
     for (size_t i = 0; i < listing.runs.count; i++)
         status = cli_worse(status, status_of(&listing.runs.items[i], goal));

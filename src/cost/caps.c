@@ -20,16 +20,15 @@ int64_t caps_month_start(const struct caps *caps, int64_t now)
         &(struct tm){.tm_year = fields.tm_year, .tm_mon = fields.tm_mon, .tm_mday = 1});
 }
 
-static int check_price(const struct caps *caps, const struct run *run, const char *doubt,
-                       struct error *err)
+static int check_price(const struct caps *caps, const struct run *run, struct error *err)
 {
     if (isnan(caps->per_sweep.money) && isnan(caps->per_month.money))
         return 0;
-    if (doubt)
+    if (run->rate_doubt)
         return error_set(err, ERROR_USAGE,
                          "config.json caps money, and the price of '%s' is unknown: %s; give these "
                          "nodes a provider file with their own \"price\"",
-                         run->provider, doubt);
+                         run->provider, run->rate_doubt);
     if (isnan(run->cost))
         return error_set(err, ERROR_USAGE,
                          "config.json caps money, and '%s' names no price; add one, with "
@@ -43,17 +42,17 @@ static int check_price(const struct caps *caps, const struct run *run, const cha
     return 0;
 }
 
-int caps_count_run(const struct caps *caps, const struct run *run, struct cost_doubts doubts,
+int caps_count_run(const struct caps *caps, const struct run *run, const char *resizer,
                    struct spending *wanted, struct error *err)
 {
-    if (check_price(caps, run, doubts.rate, err) < 0)
+    if (check_price(caps, run, err) < 0)
         return -1;
-    if (doubts.resizer && (is_capped(caps->per_sweep) || is_capped(caps->per_month)))
+    if (resizer && (is_capped(caps->per_sweep) || is_capped(caps->per_month)))
         return error_set(
             err, ERROR_USAGE,
             "config.json caps spending, and '%s' in the scheduler_args or template of '%s' hides "
             "the job's size; use \"nodes\" and \"walltime\" instead",
-            doubts.resizer, run->provider);
+            resizer, run->provider);
     wanted->money += isnan(run->cost) ? 0 : run->cost;
     wanted->node_hours += run->node_hours;
     return 0;

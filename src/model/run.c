@@ -188,11 +188,12 @@ cJSON *run_to_json(const struct run *run)
 
 void run_release(struct run *run)
 {
-    char *const owned[] = {run->token,        run->detail,        run->provider,      run->queue,
-                           run->constraint,   run->suite,         run->suite_hash,    run->source,
-                           run->content_hash, run->fabric,        run->read_options,  run->job_id,
-                           run->currency,     run->destination,   run->provider_hash, run->batch,
-                           run->asked_queue,  run->default_queue, run->cluster};
+    char *const owned[] = {
+        run->token,        run->detail,        run->provider,      run->queue,
+        run->constraint,   run->suite,         run->suite_hash,    run->source,
+        run->content_hash, run->fabric,        run->read_options,  run->job_id,
+        run->currency,     run->destination,   run->provider_hash, run->batch,
+        run->asked_queue,  run->default_queue, run->cluster,       run->rate_doubt};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     findings_release(&run->findings);

@@ -158,7 +158,7 @@ static void follow_template(struct order *order, const struct provider *provider
         allow_for_size(order, provider, scheduler->read_size(&all));
     char *why = isnan(run->cost) ? NULL : provider_doubt_script(provider, &own, &all);
     if (why) {
-        order->rate_doubt = xasprintf("%s through its template", why);
+        run->rate_doubt = xasprintf("%s through its template", why);
         run->price_per_node_hour = run->cost = NAN;
     }
     free(why);
@@ -207,14 +207,14 @@ static int write_script(struct order *order, struct job job, struct error *err)
 
 static void note_warnings(struct order *order, const struct provider *provider)
 {
-    if (!order->rate_doubt)
-        order->rate_doubt = xstrdup(provider->rate_doubt);
+    if (!order->run.rate_doubt)
+        order->run.rate_doubt = xstrdup(provider->rate_doubt);
     for (size_t i = 0; i < provider->contradictions.count; i++)
         warn(order, FIX_NODES, xstrdup(provider->contradictions.items[i]));
-    if (order->rate_doubt)
+    if (order->run.rate_doubt)
         warn(order, FIX_NODES,
              xasprintf("%s: %s", isnan(order->run.cost) ? "no price" : "the cost may be wrong",
-                       order->rate_doubt));
+                       order->run.rate_doubt));
 }
 
 static void order_release(struct order *order)
@@ -222,7 +222,6 @@ static void order_release(struct order *order)
     run_release(&order->run);
     free(order->script);
     free(order->resizer);
-    free(order->rate_doubt);
     for (size_t i = 0; i < order->warning_count; i++)
         free(order->warnings[i].text);
     free(order->warnings);
@@ -312,8 +311,7 @@ int orders_reserve(struct store *store, const struct orders *orders, struct budg
     struct spending wanted = {0}, month = {0};
     for (size_t i = 0; i < orders->count; i++) {
         const struct order *order = &orders->items[i];
-        const struct cost_doubts doubts = {order->resizer, order->rate_doubt};
-        if (caps_count_run(caps, &order->run, doubts, &wanted, err) < 0)
+        if (caps_count_run(caps, &order->run, order->resizer, &wanted, err) < 0)
             return -1;
     }
     if (spent_this_month(store, caps, 0, &month, err) < 0)
@@ -358,10 +356,10 @@ static int count_stored_run(struct store *store, const struct run *run,
     struct strlist words = {0};
     if (read_stored_directives(store, run, provider, &words, err) < 0)
         return -1;
-    struct cost_doubts doubts = {.resizer = scheduler_find_resizer(provider)};
-    if (!doubts.resizer && scheduler->read_size)
-        doubts.resizer = scheduler->read_size(&words).unbounded;
-    int rc = caps_count_run(caps, run, doubts, wanted, err);
+    const char *resizer = scheduler_find_resizer(provider);
+    if (!resizer && scheduler->read_size)
+        resizer = scheduler->read_size(&words).unbounded;
+    int rc = caps_count_run(caps, run, resizer, wanted, err);
     strlist_release(&words);
     return rc;
 }

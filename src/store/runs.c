@@ -13,9 +13,10 @@
     "doubted_at, cancel_reason, cleanup_pending, retry_of, price_per_node_hour, currency, "        \
     "node_hours, cost, ranks_per_node, link_gbit, batch, spacing_s, due_at, merged, "              \
     "asked_queue, asked_nodes, asked_walltime_s, default_queue, price_increment_s, "               \
-    "price_overhead_s, cluster"
+    "price_overhead_s, cluster, rate_doubt"
 #define VALUES                                                                                     \
-    "?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?"
+    "?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,"                                             \
+    "?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?"
 
 static const char *const file_names[] = {"script", "output", "log"};
 
@@ -67,6 +68,7 @@ static void bind_run(struct statement *statement, const struct run *run)
     bind_nonzero(statement, run->price_increment_s);
     bind_nonzero(statement, run->price_overhead_s);
     bind_text(statement, run->cluster);
+    bind_text(statement, run->rate_doubt);
 }
 
 static void read_run(struct statement *row, struct run *run)
@@ -118,6 +120,7 @@ static void read_run(struct statement *row, struct run *run)
     run->price_increment_s = (int)column_int(row);
     run->price_overhead_s = (int)column_int(row);
     run->cluster = column_text(row);
+    run->rate_doubt = column_text(row);
 }
 
 int store_add_run(struct store *store, struct run *run, struct error *err)

@@ -158,6 +158,9 @@ test_a_spaced_run_connects_only_when_due_and_outlasts_an_unreachable_site() {
     expect_status 1
     expect_err 'Connection refused'
     expect_states 'failed planned planned'
+    sql "UPDATE runs SET reason = NULL, due_at = NULL, batch = NULL, state = 'queued', submitted_at = created_at WHERE id > 1"
+    hc collect
+    expect_err "far: runs 2 and 3: cannot connect"
 }
 
 test_cancel_stops_the_job() {

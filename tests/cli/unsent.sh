@@ -92,6 +92,28 @@ test_ctrl_c_says_that_nothing_was_sent_and_how_to_withdraw_it() {
     expect_equal "$(jobs_run)" 0
 }
 
+test_a_cap_that_is_set_later_refuses_a_doubtful_rate() {
+    mkdir bin
+    printf '#!/bin/sh\nexit 255\n' >bin/ssh
+    chmod +x bin/ssh
+    PATH=$SCRATCH/bin:$PATH
+    provider unclear <<<'{"scheduler": "slurm", "ssh": "far", "queue": "free",
+        "scheduler_args": ["-p", "batch"], "price": {"per_node_hour": 0}}'
+    hc submit --provider unclear --repeat 2 --spacing 1h
+    expect_err 'the cost may be wrong'
+    echo '{"caps": {"per_month": {"money": 5}}}' | config
+    printf '#!/bin/sh\nfor last; do :; done\nexec sh -c "$%s"\n' last >bin/ssh
+    printf '#!/bin/sh\ntouch "%s/submitted"\n' "$SCRATCH" >bin/sbatch
+    printf '#!/bin/sh\n' | tee bin/squeue bin/sinfo bin/sacct >bin/scontrol
+    chmod +x bin/*
+    days_pass 1
+    sql 'UPDATE runs SET ended_at = ended_at - 86400'
+    hc collect
+    expect_ends 'unreachable over-cap'
+    expect_out "the rate stands beside the queue 'free'"
+    [ ! -e submitted ]
+}
+
 test_an_unsent_run_expires_with_the_rest_of_its_batch() {
     interrupted_submit --repeat 3 --spacing 1s
     hc backup kept.db

@@ -60,14 +60,9 @@ struct budget {
 
 /* When the period of the monthly cap began, or 0 if there is no such cap. */
 int64_t caps_month_start(const struct caps *caps, int64_t now);
-/* What keeps a planned run's worst case from being known. Either may be NULL. */
-struct cost_doubts {
-    const char *resizer; /* a word of its request that changes its size */
-    const char *rate;    /* why it has no rate, or why that may be the wrong one */
-};
-
-/* Adds a planned run's worst case to *wanted, unless the caps cannot tell what that is. */
-int caps_count_run(const struct caps *caps, const struct run *run, struct cost_doubts doubts,
+/* Adds a planned run's worst case to *wanted, unless the caps cannot tell what that is. resizer is
+ * NULL, or a word of its request that hides its size. */
+int caps_count_run(const struct caps *caps, const struct run *run, const char *resizer,
                    struct spending *wanted, struct error *err);
 /* For a run that the budget has counted already. */
 int caps_check_month(const struct caps *caps, struct spending this_month, struct spending wanted,

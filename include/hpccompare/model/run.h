@@ -120,6 +120,7 @@ struct run {
     char *default_queue; /* where it went, if none was asked for; no part of its series */
 
     double price_per_node_hour;
+    char *rate_doubt; /* why it has no rate, or why that may be the wrong one; or NULL */
     char *currency;
     int price_increment_s; /* these two as in struct price */
     int price_overhead_s;

@@ -19,8 +19,7 @@ struct order_warning {
 struct order {
     struct run run; /* planned, with its worst-case cost */
     char *script;
-    char *resizer;    /* a word of its request that makes its worst case unknown, or NULL */
-    char *rate_doubt; /* why it has no rate, or why that may be the wrong one; or NULL */
+    char *resizer; /* a word of its request that makes its worst case unknown, or NULL */
     struct order_warning *warnings;
     size_t warning_count;
     int most_nodes; /* this and longest_s are the run's, unless a template asks for more */
