@@ -197,16 +197,26 @@ enum {
 static const double collapse_factor = 3;
 static const double recovery_factor = 1.5;
 
+static size_t base_start(size_t at)
+{
+    return at > COLLAPSE_RUNS ? at - COLLAPSE_RUNS : 0;
+}
+
+double collapse_base(const double *costs, size_t at)
+{
+    return at ? median_of((struct span){costs + base_start(at), at - base_start(at)}) : NAN;
+}
+
 /* The usual level before that cost, if the cost is a collapse; else NaN. */
 static double level_lost_at(const double *costs, size_t at)
 {
-    size_t from = at > COLLAPSE_RUNS ? at - COLLAPSE_RUNS : 0, spells = 0;
+    size_t from = base_start(at), spells = 0;
     double least = INFINITY;
     for (size_t i = from; i < at; i++)
         least = fmin(least, costs[i]);
     if (at < COLLAPSE_BASE_MIN || costs[at] < collapse_factor * least)
         return NAN;
-    double usual = median_of((struct span){costs + from, at - from});
+    double usual = collapse_base(costs, at);
     double bad = collapse_factor * usual / recovery_factor;
     for (size_t i = from; i < at; i++)
         spells += costs[i] >= bad && (i == from || costs[i - 1] < bad);

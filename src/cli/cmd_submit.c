@@ -146,11 +146,6 @@ static int add_orders(const struct cli *cli, const struct options *options, cons
     };
     struct provider provider = {0};
     int rc = provider_load(scheduler_kinds, cli->config_dir, name, &overrides, &provider, err);
-    if (rc == 0 && provider.bundle_only)
-        rc = error_set(err, ERROR_USAGE,
-                       "'%s' has 'bundle_only' set, so nothing is submitted to it; 'hpccompare "
-                       "bundle' writes its job as a file",
-                       name);
     for (int i = 0; i < options->repeat && rc == 0; i++)
         rc = orders_add(orders, cli->config_dir, &provider, options->suite, err);
     if (rc == 0 && options->spacing_s >= 0)

@@ -141,39 +141,68 @@ static bool can_collapse(const struct ranked_row *row, const struct metric *metr
            !(metric->has_sizes && row->key.placement_claimed == PLACEMENT_INTRA);
 }
 
+/* A row's history of a metric, turned so that more is worse, without the runs that lack it. */
+struct costs {
+    double *values;
+    struct dated_run *runs;
+    size_t count;
+    double power; /* turns a figure into a cost, and back */
+};
+
+static struct costs costs_of(const struct ranked_row *row, const struct pooled_figure *figure)
+{
+    struct costs costs = {xcalloc(row->history_count, sizeof *costs.values),
+                          xcalloc(row->history_count, sizeof *costs.runs), 0,
+                          figure->metric->higher_is_better ? -1 : 1};
+    for (size_t i = 0; i < row->history_count; i++) {
+        if (isnan(figure->history[i]))
+            continue;
+        costs.values[costs.count] = pow(figure->history[i], costs.power);
+        costs.runs[costs.count++] = row->history[i];
+    }
+    return costs;
+}
+
+static void costs_release(struct costs *costs)
+{
+    free(costs->runs);
+    free(costs->values);
+}
+
+double row_usual_before(const struct ranked_row *row, const struct metric *metric, int64_t run)
+{
+    struct costs costs = costs_of(row, row_pooled(row, metric));
+    size_t at = 0;
+    while (at < costs.count && costs.runs[at].run != run)
+        at++;
+    double usual = pow(collapse_base(costs.values, at), costs.power);
+    costs_release(&costs);
+    return usual;
+}
+
 bool row_find_collapse(const struct ranked_row *row, const struct metric *metric,
                        struct change *collapse)
 {
     const struct pooled_figure *figure = row_pooled(row, metric);
-    const double power = metric->higher_is_better ? -1 : 1;
     *collapse = (struct change){0};
     if (!figure || !figure->history || !can_collapse(row, metric))
         return false;
-    double *costs = xcalloc(row->history_count, sizeof *costs);
-    struct dated_run *runs = xcalloc(row->history_count, sizeof *runs);
-    size_t count = 0;
-    for (size_t i = 0; i < row->history_count; i++) {
-        costs[count] = pow(figure->history[i], power);
-        runs[count] = row->history[i];
-        if (!isnan(costs[count]))
-            count++;
-    }
+    struct costs costs = costs_of(row, figure);
     struct changepoint step;
-    bool found = collapse_find(costs, count, &step);
+    bool found = collapse_find(costs.values, costs.count, &step);
     if (found)
         *collapse = (struct change){
-            .id = change_id(&row->key, runs[step.first].run, metric),
+            .id = change_id(&row->key, costs.runs[step.first].run, metric),
             .row = row,
             .metric = metric,
-            .date = runs[step.first].date,
-            .run = runs[step.first].run,
-            .found_date = runs[step.first].date,
-            .before = pow(step.before, power),
-            .after = pow(step.after, power),
+            .date = costs.runs[step.first].date,
+            .run = costs.runs[step.first].run,
+            .found_date = costs.runs[step.first].date,
+            .before = pow(step.before, costs.power),
+            .after = pow(step.after, costs.power),
             .regression = true,
         };
-    free(runs);
-    free(costs);
+    costs_release(&costs);
     return found;
 }
 

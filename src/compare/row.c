@@ -172,6 +172,28 @@ void row_release(struct ranked_row *row)
     free(row->history);
 }
 
+static bool group_has_run(const struct datum_group *group, int64_t run)
+{
+    for (size_t i = 0; i < group->count; i++)
+        if (group->data[i].run == run)
+            return true;
+    return false;
+}
+
+bool row_group_was_a_spell(const struct ranked_row *row, const struct datum_group *group)
+{
+    size_t starts = 0;
+    bool was_inside = false;
+    for (size_t i = 0; i < row->history_count; i++) {
+        bool is_inside = group_has_run(group, row->history[i].run);
+        if (is_inside && i == 0)
+            return false;
+        starts += is_inside && !was_inside;
+        was_inside = is_inside;
+    }
+    return starts == 1 && !was_inside;
+}
+
 void row_list_add(struct row_list *list, const struct ranked_row *row)
 {
     *ARRAY_ADD(list->items, list->count) = row;

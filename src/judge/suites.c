@@ -24,10 +24,12 @@ static void describe_laggard(FILE *out, const struct result *result, const struc
     else
         fprintf(out, "The link between %s and %s is slow: ", host,
                 result->hosts.items[laggard->other_host].name);
+    /* A node is held against the others' best quartile, and a link against its nodes' medians. */
+    const char *yardstick = laggard->other_host < 0 ? "a good pair" : "a usual pair";
     if (laggard->by_bandwidth)
-        fprintf(out, "%.1f MB/s, where %.1f is usual. ", laggard->figure, laggard->usual);
+        fprintf(out, "%.1f MB/s, where %s has %.1f. ", laggard->figure, yardstick, laggard->usual);
     else
-        fprintf(out, "%.2f µs, where %.2f is usual. ", laggard->figure, laggard->usual);
+        fprintf(out, "%.2f µs, where %s has %.2f. ", laggard->figure, yardstick, laggard->usual);
 }
 
 static void check_pairs(struct result *result)

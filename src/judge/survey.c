@@ -26,13 +26,15 @@ static size_t put_slow_hosts(FILE *out, const struct result *result, const struc
                              size_t named)
 {
     struct host_order order = host_order_of(result, metric);
+    const char *middle = order.count % 2 ? "the middle one" : "the better of the middle two";
+    if (order.count == 2)
+        middle = "the other";
     for (size_t i = 0; i < order.slow_count && named + i < MOST_NODES_NAMED; i++) {
         const struct figure *figure = &order.figures[i];
         double own = figure->estimate.value;
-        fprintf(out, "Node %s is off in %s: %.*f %s, where %s %.*f. ",
+        fprintf(out, "Node %s is off in %s: %.*f %s, where %s has %.*f. ",
                 hosts_name(&result->hosts, figure->host), metric->title, 2 * (own < 100), own,
-                metric->unit, order.count == 2 ? "the other has" : "the middle one has",
-                2 * (order.middle < 100), order.middle);
+                metric->unit, middle, 2 * (order.middle < 100), order.middle);
     }
     free(order.figures);
     return order.slow_count;

@@ -239,6 +239,12 @@ static int add_order(struct orders *orders, const char *config_dir, const struct
         error_set(err, ERROR_USAGE, "its file only serves imports; a job needs 'scheduler'");
         goto out;
     }
+    if (provider->bundle_only && !is_bundle) {
+        error_set(err, ERROR_USAGE,
+                  "it has 'bundle_only' set, so nothing is submitted or checked "
+                  "from here; 'hpccompare bundle' writes its job as a file");
+        goto out;
+    }
     if (suite_load(config_dir, text_or(suite_name, DEFAULT_SUITE), &suite, err) < 0)
         goto out;
     order.run = planned_run(provider, &suite);

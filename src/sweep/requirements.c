@@ -34,8 +34,7 @@ static void review_check(struct ledger *ledger, const struct run *run, const str
     char *words = phrase_check(gate, site, check);
     if (open && check->status == GATE_PASS && open->run < run->id) {
         char *absent = alert_describe_absent(open, check->result);
-        ledger_clear(ledger, open, run->id,
-                     xasprintf("%s is met again.%s %s", text, absent, words));
+        ledger_clear(ledger, open, run->id, xasprintf("%s is now met.%s %s", text, absent, words));
         free(absent);
     }
     if (is_news) {

@@ -105,7 +105,7 @@ test_a_small_job_does_not_clear_what_the_large_one_found() {
 
 test_a_collapse_is_told_on_its_first_night_and_not_again_as_a_lasting_change() {
     watched
-    nights old 2 2.02 1.98 2.01 2 1.99 2.02 2
+    nights old 2 2.02 1.98 2 2 1.99 2 2.05
     nights old 9.5
     hc sweep --format json
     expect_status 3
@@ -123,7 +123,7 @@ test_a_collapse_is_told_on_its_first_night_and_not_again_as_a_lasting_change() {
     hc sweep --format json
     expect_status 0
     expect_events 'cleared cleared'
-    expect_json '.events[0].message | contains("It is now 2.10 µs, and was 2.00 before run 10")' true
+    expect_json '.events[0].message | contains("It is now 2.10 µs, and was usually 2.00 before run 10")' true
     expect_alerts 0
 }
 
@@ -187,7 +187,7 @@ test_one_step_does_not_clear_the_collapse_of_another() {
     expect_events regression
     hc sweep --format json
     expect_events ''
-    expect_equal "$(jq -r '.alerts[].subject' reports/report.json)" 'memory bandwidth (Node, 8 ranks)'
+    expect_equal "$(jq -r '.alerts[].subject' reports/report.json)" 'memory bandwidth (Node, 8 ranks a node)'
 }
 
 run_tests "$@"

@@ -327,6 +327,9 @@ test_a_provider_that_is_only_for_bundles_gets_no_job_from_here() {
     hc submit --provider vendor --dry-run
     expect_status 2
     expect_err bundle_only
+    hc doctor --provider vendor
+    expect_status 2
+    expect_err bundle_only
     vendor 'bundle_only: true, sweep: true'
     hc providers vendor
     expect_err "'sweep' cannot be set"

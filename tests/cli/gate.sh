@@ -43,6 +43,12 @@ test_the_worst_node_or_link_decides_and_is_named() {
     expect_out 'Failed: the requirement is not met.'
     expect_out 'when measured alone; the limit is 90 Gbit/s. 8 pairs miss it. At fault: n0002 ('
     expect_out 'the link between n0004 and n0005'
+    hc gate --require 'bandwidth>=900Gbit/s'
+    expect_out 'did not run alone. Besides, a slow-link note names n0002 and the link between n0004 and n0005.'
+    hc show 1
+    expect_out 'where a good pair has'
+    expect_out 'where a usual pair has'
+    expect_out 'where the better of the middle two has'
     hc report
     expect_out 'Slow when last measured: node n0002 of new (run 1, 2026-03-11), the link between n0004 and n0005 of'
     expect_out 'and node n0001 of new (run 1, 2026-03-11).'

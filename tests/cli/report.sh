@@ -547,6 +547,25 @@ test_all_formats_head_their_columns_alike() {
     expect_out 'Latency Bandwidth'
 }
 
+test_advice_says_when_two_providers_ran_a_benchmark_differently() {
+    hc import "$ROOT/tests/fixtures/network/nccl_two_nodes.txt" --provider a
+    sed 's/gpu2 device  1/gpu3 device  1/; s/Pid  4/Pid  5/' "$ROOT/tests/fixtures/network/nccl_two_nodes.txt" >b.txt
+    hc import b.txt --provider b
+    hc report
+    expect_out 'a and b ran all_reduce with different ranks, nodes or settings'
+    expect_not_out 'needs a second provider'
+}
+
+test_advice_offers_to_leave_out_a_passing_fault() {
+    nights a 1 1.01 0.99 100 101 1 1.02
+    hc report
+    expect_out 'the runs before and after results'
+    expect_out "hpccompare mark $(sql 'SELECT min(id) FROM v_results WHERE latency_us > 50') --exclude"
+    nights a 100
+    hc report
+    expect_out 'Nothing on record tells the groups of a apart'
+}
+
 test_advice_names_the_benchmark_that_it_is_about() {
     hc import "$ROOT/tests/fixtures/network/nccl_two_nodes.txt" --provider gpus
     hc report

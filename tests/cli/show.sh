@@ -15,6 +15,14 @@ test_a_curve_is_drawn_beside_its_evidence_and_points() {
     expect_equal "$(jq -Rn '[inputs | length] | max <= 80' out)" true
 }
 
+test_an_axis_ends_at_the_highest_measured_value() {
+    printf '%s\n' '# OSU MPI Bandwidth Test v5.8' '# Size Bandwidth (MB/s)' \
+        '1 1' '2 2' '4 4' '8 900' '16 16' '32 32' '64 64' '128 128' >peak.txt
+    hc import peak.txt --provider peak
+    hc show last
+    expect_out '900 ┤'
+}
+
 test_one_result_can_be_chosen() {
     hc show 1.2 --format json
     expect_json '[.results[] | [.id, .placement_claimed]]' '[["1.2","intra"]]'

@@ -167,7 +167,7 @@ test_what_one_commands_cap_has_no_room_for_is_left_to_the_next() {
     echo '{"caps": {"per_sweep": {"money": 1}}}' | config
     hc collect --wait
     expect_status 1
-    expect_err "run 3: left for the next 'collect' or 'sweep': the cap of 1 USD per sweep"
+    expect_err "runs 3 and 4: left for the next 'collect' or 'sweep': the cap of 1 USD per sweep"
     expect_not_err 'trying again'
     expect_equal "$(jobs_run)" 2
     echo '{"caps": {"per_sweep": {"money": 0.5}}}' | config

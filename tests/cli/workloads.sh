@@ -161,6 +161,17 @@ test_the_summary_says_when_the_ping_pong_would_have_misled() {
     expect_json '.summary[0] | startswith("melt finishes soonest on c")' true
 }
 
+test_a_provider_without_a_sound_ping_pong_is_unranked_only_by_that() {
+    nights a 1
+    nights b 2
+    hc mark last --exclude --reason noise
+    trials a 2 100
+    trials b 2 50
+    hc report --by time
+    expect_out 'By the ping-pong, a is the only one to rank'
+    expect_out 'Unranked by the ping-pong: b.'
+}
+
 test_the_cost_of_a_result_stands_without_the_bandwidth_for_the_money() {
     nights a 1 1.01 0.99
     nights b 20 20.2 19.8

@@ -240,7 +240,8 @@ START_TEST(a_node_far_behind_the_middle_one_is_named)
     judge_hosts(&metric_memory, "400 390 300 410");
     assert_outcome("verified (slow-node)");
     ck_assert_str_eq(first_message(),
-                     "Node c is off in memory bandwidth: 300 MB/s, where the middle one has 400.");
+                     "Node c is off in memory bandwidth: 300 MB/s, where the better of the "
+                     "middle two has 400.");
     judge_hosts(&metric_noise, "1.01 1.4");
     assert_outcome("verified (slow-node)");
     assert_contains(first_message(),

@@ -24,5 +24,7 @@ struct changepoints changepoints_find(const double *values, size_t count);
 /* Whether the newest costs have collapsed: at once, they are several times what was usual. A cost
  * is a time, or the inverse of a rate. after is the newest, and found is first. */
 bool collapse_find(const double *costs, size_t count, struct changepoint *collapse);
+/* What was usual before the cost at that index; NaN for the first. */
+double collapse_base(const double *costs, size_t at);
 
 #endif

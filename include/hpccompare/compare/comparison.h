@@ -487,6 +487,8 @@ bool row_has_cost_in(const struct ranked_row *row, const char *currency);
 bool row_is_split(const struct ranked_row *row, const struct metric *metric); /* into groups */
 bool row_is_of_one_hour(const struct ranked_row *row);                        /* all its runs are */
 const struct pooled_figure *row_split_headline(const struct ranked_row *row); /* or NULL */
+/* Whether the group's runs came in a row, with others before and after them. */
+bool row_group_was_a_spell(const struct ranked_row *row, const struct datum_group *group);
 int64_t comparison_date(const struct comparison *comparison); /* from which ages are counted */
 /* Its newest run is so old that a reader must be told. */
 bool row_is_stale(const struct comparison *comparison, const struct ranked_row *row);
@@ -496,6 +498,8 @@ size_t row_recent_turn(const struct ranked_row *row, const struct metric *metric
  * frees the collapse's id. */
 bool row_find_collapse(const struct ranked_row *row, const struct metric *metric,
                        struct change *collapse);
+/* The level that a collapse in that run was held against. The row has a history of the metric. */
+double row_usual_before(const struct ranked_row *row, const struct metric *metric, int64_t run);
 bool row_history_has(const struct ranked_row *row, int64_t run);
 
 enum {

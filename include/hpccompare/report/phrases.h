@@ -46,8 +46,9 @@ char *phrase_headline(const struct ranked_row *row); /* its main figures */
 /* "latency", or "latency at 4 KiB" if the table is compared at a size. */
 char *phrase_metric(const struct ranked_table *table, const struct metric *metric);
 char *phrase_group_values(const struct pooled_figure *figure); /* "1.00 or 32.0" */
-char *
-phrase_groups(const struct pooled_figure *figure);    /* "1.00 µs (result 1.1) and 32.0 µs ..." */
+char *phrase_group_ids(const struct datum_group *group);       /* "results 7.1 and 8.1" */
+/* "1.00 µs (result 1.1) and 32.0 µs ..." */
+char *phrase_groups(const struct pooled_figure *figure);
 char *phrase_neighbour(const struct ranked_row *row); /* "result 3.2 of the same file ran on ..." */
 char *phrase_other_set_up(const struct ranked_row *row); /* "fabric tcp, not ib-edr" */
 char *phrase_node(const struct ranked_row *row); /* CPU, cores and memory; NULL if unknown */
@@ -61,6 +62,7 @@ char *phrase_collapse(const struct change *collapse);
 char *phrase_collapse_end(const struct ranked_row *row, const struct metric *metric,
                           int64_t began_in);
 char *phrase_exclusion(const struct exclusion *exclusion); /* its main reason, in a sentence */
+const char *phrase_unranked_title(const struct comparison *comparison);
 char *phrase_unranked(const struct comparison *comparison, const struct unranked *unranked);
 
 #endif

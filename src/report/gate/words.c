@@ -156,21 +156,45 @@ static void put_culprits(FILE *out, const struct gate_check *check)
         fputc('.', out);
 }
 
-/* If every pair misses the limit, no single link is named. */
+/* Where all miss a limit, one part may still be far worse than the rest. */
+static void put_flagged(FILE *out, const struct result *result)
+{
+    const enum rule rule = result->pair_count > 0 ? RULE_SLOW_LINK : RULE_SLOW_NODE;
+    struct culprits slow = result_slow_parts(result, rule);
+    struct strlist names = {0};
+    for (size_t i = 0; i < slow.count; i++) {
+        char *name = phrase_culprit(result, &slow.items[i]);
+        strlist_take(
+            &names,
+            xasprintf("%s%s", slow.items[i].other_host < 0 ? "" : "the link between ", name));
+        free(name);
+    }
+    char *list = strlist_in_words(&names, MOST_NAMED);
+    if (names.count > 0)
+        fprintf(out, " Besides, a %s note names %s.", rule_names[rule], list);
+    free(list);
+    strlist_release(&names);
+    free(slow.items);
+}
+
+/* If every pair misses the limit, no single link is at fault. */
 static void put_misses(FILE *out, const struct gate_check *check, const char *kind)
 {
     bool names_a_node = check->culprits.count > 0 && check->culprits.items->other_host < 0;
-    if (check->missed == check->measured) {
+    bool is_everyone = check->missed + check->doubtful == check->measured;
+    bool blames =
+        check->missed > 1 && check->missed < check->measured && (names_a_node || !is_everyone);
+    if (check->missed == check->measured)
         fprintf(out, " Every %s misses it.", kind);
-        return;
-    }
-    if (check->missed > 1)
+    else if (check->missed > 1)
         fprintf(out, " %zu %ss miss it.", check->missed, kind);
-    if (check->missed > 1 && (names_a_node || check->missed + check->doubtful < check->measured))
+    if (blames)
         put_culprits(out, check);
     if (check->doubtful > 0)
         fprintf(out, " %zu more missed it beside other pairs, and did not run alone.",
                 check->doubtful);
+    if (is_everyone && !blames)
+        put_flagged(out, check->result);
 }
 
 static bool is_beyond_mpi(const struct result *result)

@@ -232,7 +232,16 @@ static void advise_on_groups(struct report *report, const struct ranked_row *row
 {
     const struct datum_group *odd = odd_group(figure);
     char *words, *command;
-    if (!row->newest.source) { /* Jobs have their real queue, and the odd ones may be the truth. */
+    if (!row->newest.source && figure->group_count == 2 && row_group_was_a_spell(row, odd)) {
+        char *ids = phrase_group_ids(odd);
+        words = xasprintf("On %s, the runs before and after %s agree. If that was a passing fault, "
+                          "leave %s",
+                          row->label, ids, odd->count > 1 ? "each out, as in" : "it out");
+        command = xasprintf("hpccompare mark %s --exclude --reason 'a passing fault'",
+                            result_id_at(odd->data->run, odd->data->position).text);
+        free(ids);
+    } else if (!row->newest
+                    .source) { /* Jobs have their real queue, and the odd ones may be the truth. */
         const struct datum *newest = &odd->data[odd->count - 1];
         words = xasprintf("Nothing on record tells the groups of %s apart. If some runs had a "
                           "known cause, leave them out with 'mark --exclude'; --since starts "
@@ -273,12 +282,12 @@ static void advise_splitting(struct report *report)
 }
 
 /* One whose two-node job went wrong or is missing; a one-node machine can give none. */
-static const char *provider_to_measure(const struct comparison *comparison)
+static const struct unranked *provider_to_measure(const struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->unranked_count; i++) {
         const struct run *run = &comparison->unranked[i].newest_run;
         if (run->id && run->kind == RUN_JOB && run->nodes >= 2 && !run_is_pending(run))
-            return comparison->unranked[i].provider;
+            return &comparison->unranked[i];
     }
     return NULL;
 }
@@ -332,28 +341,55 @@ static const struct ranked_row *row_beyond_mpi(const struct comparison *comparis
     return NULL;
 }
 
+/* Another provider with results of that row's benchmark, in some other table; or NULL. */
+static const char *provider_run_otherwise(const struct comparison *comparison,
+                                          const struct ranked_row *like)
+{
+    for (size_t i = 0; i < comparison->other_count; i++) {
+        const struct ranked_table *table = &comparison->others[i];
+        for (const struct ranked_row *row = table->rows; row < table->rows + table->count; row++)
+            if (text_equal(row->key.benchmark, like->key.benchmark) &&
+                !text_equal(row->key.provider, like->key.provider))
+                return row->key.provider;
+    }
+    return NULL;
+}
+
+/* A second provider's ping-pong would have nothing to be compared with. */
+static void advise_same_benchmark(struct report *report, const struct ranked_row *row)
+{
+    const char *benchmark = text_or(row->key.benchmark, "the benchmark");
+    const char *other = provider_run_otherwise(report->comparison, row);
+    char *words =
+        other ? xasprintf("%s and %s ran %s with different ranks, nodes or settings, so they "
+                          "are not compared. Run it the same way on both, and bring in the output",
+                          row->key.provider, other, benchmark)
+              : xasprintf("A comparison needs a second provider. Run %s there in the same "
+                          "way, and bring in its output",
+                          benchmark);
+    advise_command(report, words, xstrdup("hpccompare import FILE --provider NAME"), WITH_CONFIG);
+}
+
 static void advise_comparing(struct report *report)
 {
     const struct comparison *comparison = report->comparison;
     int count = table_count_providers(&comparison->ranking, NULL);
-    const char *known = provider_to_measure(comparison);
+    const struct unranked *known = provider_to_measure(comparison);
     if (count_compared(comparison) >= 2 || comparison->is_filtered || has_programs(comparison))
         return;
     const char *lack = count ? "A comparison needs a second provider measured between two nodes"
                              : "A comparison needs two providers, each measured between two nodes";
     if (known) {
-        advise_submitting(report,
-                          xasprintf("%s. Once nothing stands in the way on %s", lack, known), known,
-                          xstrdup(" --repeat 3 --wait"));
+        const struct run *run = &known->newest_run;
+        bool went_wrong = run->state != RUN_COLLECTED || text_equal(run->suite, "pingpong");
+        const char *step = went_wrong ? "Once nothing stands in the way" : "Run the ping-pong";
+        advise_submitting(report, xasprintf("%s. %s on %s", lack, step, known->provider),
+                          known->provider, xstrdup(" --repeat 3 --wait"));
         return;
     }
     const struct ranked_row *other = count ? NULL : row_beyond_mpi(comparison);
-    if (other) { /* A second provider's ping-pong would have nothing to be compared with. */
-        advise_command(report,
-                       xasprintf("A comparison needs a second provider. Run %s there in the same "
-                                 "way, and bring in its output",
-                                 text_or(other->key.benchmark, "the benchmark")),
-                       xstrdup("hpccompare import FILE --provider NAME"), WITH_CONFIG);
+    if (other) {
+        advise_same_benchmark(report, other);
         return;
     }
     char *words = xasprintf("%s. Add a cluster", lack);

@@ -173,9 +173,11 @@ static char *answer_for(const struct comparison *comparison, const struct ranked
     FILE *out = text_open(&text);
     if (table->metric->is_money)
         fprintf(out, "In %s, ", text_or(leader->currency, "no named currency"));
-    put_lead(out, table, leader,
-             !rivals.close.count && !rivals.erratic.count && !rivals.untested.count &&
-                 !rivals.next);
+    const bool alone =
+        !rivals.close.count && !rivals.erratic.count && !rivals.untested.count && !rivals.next;
+    if (alone && comparison->other_count > 0) /* Other tables may rank more. */
+        fputs(table->metric->is_money ? "by the ping-pong, " : "By the ping-pong, ", out);
+    put_lead(out, table, leader, alone);
     put_certainty(out, table, leader, &rivals);
     put_best_tested(out, table, rivals.best_tested);
     if (table->metric == &metric_bandwidth)

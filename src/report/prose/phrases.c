@@ -56,8 +56,9 @@ char *phrase_series(const struct result *result)
     if (series_is_workload(&result->key) && result->key.nodes > 1)
         strlist_take(&parts, xasprintf("%d nodes", result->key.nodes));
     if (series_is_of_nodes(&result->key) && result->key.processes)
-        strlist_take(&parts, xasprintf("%d rank%s", result->key.processes,
-                                       text_plural((size_t)result->key.processes)));
+        strlist_take(&parts, xasprintf("%d rank%s%s", result->key.processes,
+                                       text_plural((size_t)result->key.processes),
+                                       result->key.tool == TOOL_PROBE ? " a node" : ""));
     add_circumstances(&parts, result, true);
     if (result->key.mode && quantity_row(result->key.quantity)->is_tuned)
         strlist_add(&parts, result->key.mode);

@@ -125,17 +125,27 @@ char *phrase_collapse_end(const struct ranked_row *row, const struct metric *met
                           int64_t began_in)
 {
     const struct pooled_figure *figure = row_pooled(row, metric);
-    size_t before = 0;
-    while (before + 1 < row->history_count && row->history[before + 1].run != began_in)
-        before++;
     char *subject = subject_of(row);
     char *sentence = xasprintf(
-        "%s: %s no longer counts as collapsed. It is now %s %s, and was %s "
+        "%s: %s no longer counts as collapsed. It is now %s %s, and was usually %s "
         "before run %" PRId64 ".",
         subject, metric->title, format_number(figure->history[row->history_count - 1]).text,
-        result_unit(&row->newest, metric), format_number(figure->history[before]).text, began_in);
+        result_unit(&row->newest, metric),
+        format_number(row_usual_before(row, metric, began_in)).text, began_in);
     free(subject);
     return sentence;
+}
+
+char *phrase_group_ids(const struct datum_group *group)
+{
+    struct strlist ids = {0};
+    for (size_t i = 0; i < group->count; i++)
+        strlist_add(&ids, result_id_at(group->data[i].run, group->data[i].position).text);
+    char *list = strlist_in_words(&ids, 3);
+    char *words = xasprintf("result%s %s", text_plural(ids.count), list);
+    free(list);
+    strlist_release(&ids);
+    return words;
 }
 
 char *phrase_groups(const struct pooled_figure *figure)
@@ -143,14 +153,10 @@ char *phrase_groups(const struct pooled_figure *figure)
     struct strlist groups = {0};
     for (size_t i = 0; i < figure->group_count; i++) {
         const struct datum_group *group = &figure->groups[i];
-        struct strlist ids = {0};
-        for (size_t j = 0; j < group->count; j++)
-            strlist_add(&ids, result_id_at(group->data[j].run, group->data[j].position).text);
-        char *list = strlist_in_words(&ids, 3);
-        strlist_take(&groups, xasprintf("%s %s (result%s %s)", format_number(group->value).text,
-                                        figure->unit, text_plural(ids.count), list));
-        free(list);
-        strlist_release(&ids);
+        char *ids = phrase_group_ids(group);
+        strlist_take(&groups,
+                     xasprintf("%s %s (%s)", format_number(group->value).text, figure->unit, ids));
+        free(ids);
     }
     char *text = strlist_in_words(&groups, 4);
     strlist_release(&groups);
@@ -233,6 +239,15 @@ static char *why_by_results(const struct comparison *comparison, const char *pro
             return xstrdup(
                 "it has other results, and none of ping-pong between two nodes' host memory");
     return why_left_out(comparison, provider, false);
+}
+
+const char *phrase_unranked_title(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->unranked_count; i++)
+        for (size_t k = 0; k < comparison->other_count; k++)
+            if (table_has_provider(&comparison->others[k], comparison->unranked[i].provider))
+                return "Unranked by the ping-pong";
+    return "Unranked";
 }
 
 char *phrase_unranked(const struct comparison *comparison, const struct unranked *unranked)

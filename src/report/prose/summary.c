@@ -73,7 +73,7 @@ static void put_left_out(FILE *out, const struct comparison *comparison)
     if (count)
         fprintf(out, "%zu %s left out. ", count, count == 1 ? "result is" : "results are");
     if (names.count && comparison->ranking.count)
-        fprintf(out, "Unranked: %s. ", list);
+        fprintf(out, "%s: %s. ", phrase_unranked_title(comparison), list);
     free(list);
     strlist_release(&names);
 }

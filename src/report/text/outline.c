@@ -285,7 +285,8 @@ void page_write(const struct text_page *page, const struct report *report)
         put_others(page, comparison, false);
     put_list(&whole, report, "What to do next", report->advice.count, advice_at);
 
-    put_list(&whole, report, "Unranked", comparison->unranked_count, unranked_at);
+    put_list(&whole, report, phrase_unranked_title(comparison), comparison->unranked_count,
+             unranked_at);
     put_list(page, report, "Left out", comparison->excluded_count, exclusion_at);
     put_list(page, report, "Changes", comparison->change_count, change_at);
     if (!page->is_brief && lead != &comparison->same_node)

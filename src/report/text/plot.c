@@ -62,8 +62,12 @@ static struct text_chart chart_of(const struct stretch *stretch, size_t columns,
         double height = (1 - share) * log(of_rate ? a->mb_s : a->time_us) +
                         share * log(of_rate ? b->mb_s : b->time_us);
         chart.heights[column] = isfinite(height) ? height : NAN;
-        chart.low = fmin(chart.low, chart.heights[column]);
-        chart.high = fmax(chart.high, chart.heights[column]);
+    }
+    /* The axis ends at measured values, which may lie between two columns. */
+    for (size_t i = 0; i < stretch->count; i++) {
+        double height = log(of_rate ? points[i]->mb_s : points[i]->time_us);
+        chart.low = isfinite(height) ? fmin(chart.low, height) : chart.low;
+        chart.high = isfinite(height) ? fmax(chart.high, height) : chart.high;
     }
     return chart;
 }
