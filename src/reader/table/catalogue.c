@@ -155,6 +155,19 @@ static bool is_among(const char *word, const char *const *words)
     return false;
 }
 
+/* "Unidir_put" has one, and "output_1" has not. */
+static bool has_one_sided_word(const char *name)
+{
+    static const char *const parts[] = {"put",  "get", "accumulate", "acc", "fetch", "fop",
+                                        "swap", "cas", "passive",    "one", NULL};
+    struct strlist words = strlist_split(name, "_");
+    bool found = false;
+    for (size_t i = 0; i < words.count && words.count > 1; i++)
+        found |= is_among(words.items[i], parts);
+    strlist_release(&words);
+    return found;
+}
+
 /* A part of a name is not enough here: "Output" and "Target" are no one-sided tests. */
 static bool is_whole_name(const char *name, const struct foreign_benchmark *benchmark)
 {
@@ -162,7 +175,7 @@ static bool is_whole_name(const char *name, const struct foreign_benchmark *benc
         "allgather", "allgatherv", "allreduce", "alltoall", "alltoallv", "barrier", "bcast",
         "gather",    "gatherv",    "reduce",    "scatter",  "scatterv",  NULL};
     if (benchmark->quantity == QUANTITY_ONE_SIDED)
-        return strchr(name, '_') || equal_in_any_case(name, "accumulate");
+        return has_one_sided_word(name) || equal_in_any_case(name, "accumulate");
     if (benchmark->quantity == QUANTITY_COLLECTIVE)
         return strchr(name, '_') || is_among(name + (to_lower(*name) == 'i'), collectives);
     return benchmark->tool != TOOL_NETPIPE;

@@ -150,6 +150,25 @@ bool launch_may_be_of(const struct launch_signs *signs, const struct foreign_ben
     return text_starts(signs->program, benchmark->tool == TOOL_IMB ? "IMB-" : "NP");
 }
 
+bool launch_read_buffer(const char *command, const struct foreign_benchmark *benchmark,
+                        enum buffer *buffer)
+{
+    static const char *const places[] = {"H", "D", "M", "MD", "MH", NULL};
+    struct strlist words = strlist_split(command, " \t=;");
+    bool is_said = false;
+    for (size_t i = 1; i + 1 < words.count && !is_said; i++) {
+        const char *word = words.items[i], *next = words.items[i + 1];
+        if (benchmark->quantity == QUANTITY_COLLECTIVE)
+            is_said = text_equal(word, "-d") || text_equal(word, "--accelerator");
+        else
+            is_said = names_find(places, word) >= 0 && names_find(places, next) >= 0;
+        if (is_said)
+            *buffer = text_equal(word, "H") && text_equal(next, "H") ? BUFFER_HOST : BUFFER_GPU;
+    }
+    strlist_release(&words);
+    return is_said;
+}
+
 void launch_log_begin(struct launch_log *log)
 {
     *log = (struct launch_log){.current = log->pending};

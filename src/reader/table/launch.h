@@ -30,6 +30,10 @@ struct launch_log {
 bool launch_log_read(struct launch_log *log, const char *text);
 /* False if the echoed command started something else, such as hostname. */
 bool launch_may_be_of(const struct launch_signs *signs, const struct foreign_benchmark *benchmark);
+/* Reads the buffers from the words that follow an OSU program's name: "D D", or "-d cuda" for a
+ * collective. False if they name none. */
+bool launch_read_buffer(const char *command, const struct foreign_benchmark *benchmark,
+                        enum buffer *buffer);
 void launch_log_begin(struct launch_log *log);
 /* Called for each row, as UCX reports an endpoint only when it is first used. */
 void launch_log_to_clues(struct launch_log *log, struct clues *clues);

@@ -28,7 +28,8 @@ bool naming_from_row(const char *text, struct foreign_benchmark *benchmark)
     for (size_t i = 0; i < cells.count && !starts_with_mark(cells.items[i].text); i++) {
         char word[BENCHMARK_NAME_SIZE];
         snprintf(word, sizeof word, "%.*s", (int)cells.items[i].size, cells.items[i].text);
-        if (is_letter(*word) && catalogue_from_word(word, benchmark))
+        if (is_letter(*word) && (catalogue_from_word(word, benchmark) ||
+                                 catalogue_from_heading(word, false, benchmark)))
             return true;
     }
     return false;

@@ -125,8 +125,8 @@ static int begin_rows(struct scan *scan, const struct line *row, struct error *e
         scan_describe(&scan->preamble, &scan->result);
     else if (name_untitled(scan, row, err) < 0)
         return -1;
-    if (scan->mentions_gpu && scan->preamble.banner.tool == TOOL_UNKNOWN)
-        scan->result.key.buffer = BUFFER_GPU;
+    if (text_equal(scan->commanded.name, scan->result.key.benchmark))
+        scan->result.key.buffer = scan->commanded_buffer;
     if (header_has(&scan->table.header, ROLE_TRANSMITTED))
         scan->result.key.quantity = QUANTITY_OTHER;
     if (scan->launches.pending.starter) /* An untitled table's launch begins with its rows. */
@@ -140,7 +140,6 @@ static int begin_rows(struct scan *scan, const struct line *row, struct error *e
     if (!titled)
         scan->preamble.title.benchmark = (struct foreign_benchmark){0};
     scan->mentioned = scan->heading = scan->row_name = (struct foreign_benchmark){0};
-    scan->mentions_gpu = false;
     scan->last_header = scan->table.header;
     scan->title_used = scan->had_rows = true;
     return 0;
@@ -180,7 +179,7 @@ int scan_offer_row(struct scan *scan, const struct line *line, struct error *err
     if (before == 0 && scan->table.count > 0 && begin_rows(scan, line, err) < 0)
         return -1;
     if (offer != OFFER_TAKEN)
-        return 0;
+        return offer == OFFER_IGNORED;
     if (check_row_name(scan, line, err) < 0)
         return -1;
     scan->map.claimed = scan->map.count > 0; /* A map before a row cannot be a later launch's. */

@@ -16,7 +16,10 @@ struct scan {
     struct foreign_benchmark heading;   /* a person's title, until a table takes it */
     bool after_heading;                 /* the last line was one */
     struct foreign_benchmark mentioned; /* by the last command line, or NetPIPE's notice */
-    bool mentions_gpu;                  /* that command line puts a buffer there */
+    /* The last command for an OSU program, until a title says what it measured. */
+    struct foreign_benchmark commanded;
+    enum buffer commanded_buffer;
+    bool command_goes_on; /* its line ended in a backslash */
 
     bool table_open;
     struct table table;

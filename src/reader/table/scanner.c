@@ -186,6 +186,8 @@ static int follow_preamble(struct scan *scan, enum preamble_line kind, struct er
         return -1;
     scan->title_used = scan->odd_header = scan->unread_header = false;
     scan->heading = (struct foreign_benchmark){0};
+    if (kind == PREAMBLE_LAUNCH)
+        scan->commanded = (struct foreign_benchmark){0};
     scan->matrix = kind == PREAMBLE_BANDWIDTH_MATRIX ? ROLE_BANDWIDTH
                    : kind == PREAMBLE_RATE_MATRIX    ? ROLE_RATE
                                                      : ROLE_BYTES;
@@ -225,48 +227,54 @@ static int read_preamble(struct scan *scan, const struct line *line, struct erro
 
 /* Rows below a launch of another of OSU's programs belong to neither the table nor the title above
  * it, even if the launch's own title was filtered out. */
-static int end_other_benchmark(struct scan *scan, struct error *err)
+static int end_other_benchmark(struct scan *scan, const struct foreign_benchmark *started,
+                               struct error *err)
 {
-    const struct launch_signs *launch = &scan->launches.pending;
     const char *current = text_or(scan->preamble.title.benchmark.name, scan->result.key.benchmark);
-    struct foreign_benchmark started;
-    if (!current || !launch->echoed || !catalogue_find(launch->program, &started) ||
-        started.tool != TOOL_OSU || text_equal(started.name, current))
+    if (!text_equal(started->name, scan->heading.name))
+        scan->heading = (struct foreign_benchmark){0};
+    if (!current || text_equal(started->name, current))
         return 0;
     scan->preamble = (struct preamble){0};
     return scan_close_table(scan, err);
 }
 
-/* OSU's arguments: "osu_latency D D", or "osu_allreduce -d cuda". */
-static bool asks_for_gpu(const char *command)
+/* Returns where the line's last OSU program stands, or NULL. Its output may go to a like name. */
+static const char *find_mention(const char *text, struct foreign_benchmark *mentioned)
 {
-    static const char *const marks[] = {"D", "M", "MD", "MH", "cuda", "rocm", "managed"};
-    struct fields words;
-    fields_split(command, SEPARATOR_BLANKS, &words);
-    for (size_t i = 0; i < words.count; i++)
-        for (size_t k = 0; k < COUNT_OF(marks); k++)
-            if (span_is(words.items[i], marks[k]))
-                return true;
-    return false;
+    const char *last = NULL;
+    for (const char *found = strstr(text, "osu_"); found; found = strstr(found + 1, "osu_")) {
+        if (last && last + strcspn(last, "|>") < found)
+            break;
+        char name[BENCHMARK_NAME_SIZE];
+        struct foreign_benchmark benchmark;
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(found, " \t"), found);
+        if (catalogue_find(name, &benchmark)) {
+            *mentioned = benchmark;
+            last = found;
+        }
+    }
+    return last;
 }
 
 /* A command line proves no placement. It does show that an earlier map is another launch's. */
 static int read_command_line(struct scan *scan, const char *text, struct error *err)
 {
-    for (const char *found = strstr(text, "osu_"); found; found = strstr(found + 1, "osu_")) {
-        char name[BENCHMARK_NAME_SIZE];
-        struct foreign_benchmark benchmark;
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(found, " \t"), found);
-        if (!catalogue_find(name, &benchmark))
-            continue;
-        scan->mentioned = benchmark;
-        scan->mentions_gpu = asks_for_gpu(found);
-    }
-    if (!launch_log_read(&scan->launches, text))
-        return 0;
-    rank_map_clear(&scan->map);
+    const char *program = find_mention(text, &scan->mentioned);
+    const bool ends_launch = launch_log_read(&scan->launches, text);
     /* A shell that reports a crash repeats the command. */
-    return message_read(text).crash ? 0 : end_other_benchmark(scan, err);
+    const bool is_command =
+        scan->command_goes_on ||
+        (ends_launch && scan->launches.pending.echoed && !message_read(text).crash);
+    enum buffer buffer = BUFFER_HOST;
+    if (ends_launch)
+        rank_map_clear(&scan->map);
+    scan->command_goes_on = is_command && text_ends(text, "\\");
+    if (program && (launch_read_buffer(program, &scan->mentioned, &buffer) || is_command)) {
+        scan->commanded = scan->mentioned;
+        scan->commanded_buffer = buffer;
+    }
+    return program && is_command ? end_other_benchmark(scan, &scan->mentioned, err) : 0;
 }
 
 static int read_line(struct scan *scan, struct line *line, struct error *err)

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "hpccompare/base/memory.h"
 #include "message.h"
@@ -132,10 +133,26 @@ static bool read_failed_row(struct table *table, const char *text)
     return true;
 }
 
+/* A spreadsheet's line of sums or averages, which has a number in the column of sizes too. */
+static bool is_summary(const struct table *table, const char *text)
+{
+    static const char *const words[] = {"total", "grand total", "sum", "average",
+                                        "avg",   "mean",        NULL};
+    text += strspn(text, " \t\"|*");
+    for (const char *const *word = words; *word && table->header.roles[0] == ROLE_TEXT; word++)
+        if (strncasecmp(text, *word, strlen(*word)) == 0 && !is_letter(text[strlen(*word)]))
+            return true;
+    return false;
+}
+
 enum offer table_offer(struct table *table, const struct line *line)
 {
     struct row row = {.line = line->number, .ended = line->ended};
     bool delimited = false, whole = row_read(&table->header, line->text, &row, &delimited);
+    if (whole && table->count == 0)
+        table->is_of_summaries = is_summary(table, line->text);
+    else if (whole && !table->is_of_summaries && is_summary(table, line->text))
+        return OFFER_IGNORED;
     bool wrapped = !whole && read_wrapped_row(table, line->text, &row);
     if (!whole && !wrapped) {
         if (read_failed_row(table, line->text))
