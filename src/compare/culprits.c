@@ -32,23 +32,49 @@ static void count_pair(struct tally *tally, const struct metric *metric, double 
         tally->worst = value;
 }
 
-/* Blames a node if 90% of its pairs fail, and none if most nodes would be blamed. If no pair is
- * sound, it blames only a node that is in every failed pair. */
-static void blame_nodes(struct tally *tallies, size_t hosts)
+static struct culprits slow_links(const struct result *result)
 {
+    struct laggards laggards = allpairs_laggards(result);
+    struct culprits culprits = {0};
+    for (size_t i = 0; i < laggards.count; i++) {
+        const struct laggard *laggard = &laggards.items[i];
+        *ARRAY_ADD(culprits.items, culprits.count) =
+            (struct culprit){laggard->host, laggard->other_host, laggard->figure};
+    }
+    free(laggards.items);
+    return culprits;
+}
+
+static bool is_slow_node(const struct culprits *slow, size_t host)
+{
+    for (size_t i = 0; i < slow->count; i++)
+        if (slow->items[i].other_host < 0 && slow->items[i].host == (int)host)
+            return true;
+    return false;
+}
+
+/* Blames a node if 90% of its pairs fail, and none if most nodes would be blamed. If no pair is
+ * sound, it blames only a slow node that is in every failed pair: any may have been retested. */
+static void blame_nodes(const struct result *result, struct tally *tallies)
+{
+    const size_t hosts = result->hosts.count;
+    struct culprits slow = slow_links(result);
     size_t sound_ends = 0, bad_ends = 0, blamed = 0;
     for (size_t i = 0; i < hosts; i++) {
         sound_ends += tallies[i].sound;
         bad_ends += tallies[i].bad;
     }
     for (struct tally *tally = tallies; tally < tallies + hosts; tally++) {
+        bool stands_out =
+            2 * tally->bad == bad_ends && is_slow_node(&slow, (size_t)(tally - tallies));
         tally->is_blamed = tally->bad >= (hosts == TELLING_PAIRS ? 2 : TELLING_PAIRS) &&
                            (double)tally->bad >= BAD_SHARE * (double)(tally->bad + tally->sound) &&
-                           (sound_ends > 0 || 2 * tally->bad == bad_ends);
+                           (sound_ends > 0 || stands_out);
         blamed += tally->is_blamed;
     }
     for (size_t i = 0; i < hosts && 2 * blamed > hosts; i++)
         tallies[i].is_blamed = false;
+    free(slow.items);
 }
 
 static int compare_culprits(const struct culprit *a, const struct culprit *b, bool lowest_first)
@@ -80,7 +106,7 @@ struct culprits culprits_of_pairs(const struct result *result, const enum pair_s
         count_pair(&tallies[pair->host_a], metric, pair_figure(pair, metric), states[i]);
         count_pair(&tallies[pair->host_b], metric, pair_figure(pair, metric), states[i]);
     }
-    blame_nodes(tallies, result->hosts.count);
+    blame_nodes(result, tallies);
     for (size_t host = 0; host < result->hosts.count; host++)
         if (tallies[host].is_blamed)
             *ARRAY_ADD(culprits.items, culprits.count) =
@@ -96,19 +122,6 @@ struct culprits culprits_of_pairs(const struct result *result, const enum pair_s
         qsort(culprits.items, culprits.count, sizeof *culprits.items,
               metric->higher_is_better ? lowest_first : highest_first);
     free(tallies);
-    return culprits;
-}
-
-static struct culprits slow_links(const struct result *result)
-{
-    struct laggards laggards = allpairs_laggards(result);
-    struct culprits culprits = {0};
-    for (size_t i = 0; i < laggards.count; i++) {
-        const struct laggard *laggard = &laggards.items[i];
-        *ARRAY_ADD(culprits.items, culprits.count) =
-            (struct culprit){laggard->host, laggard->other_host, laggard->figure};
-    }
-    free(laggards.items);
     return culprits;
 }
 

@@ -71,6 +71,13 @@ test_a_pair_fails_only_once_it_has_run_alone() {
     expect_out '764 more missed it beside other pairs'
 }
 
+test_a_sound_node_is_not_blamed_for_a_limit_that_all_miss() {
+    cluster 8 --retests 4
+    hc gate --require 'bandwidth>=190Gbit/s'
+    expect_out '4 pairs miss it. 24 more missed it'
+    expect_not_out 'At fault'
+}
+
 test_crowded_pairs_are_no_yardstick() {
     cluster 32 --crowded
     cluster 32 --crowded --slow-link 4 5
