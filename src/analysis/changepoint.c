@@ -223,6 +223,11 @@ static double level_lost_at(const double *costs, size_t at)
     return costs[at] >= collapse_factor * usual && spells <= MOST_BAD_SPELLS ? usual : NAN;
 }
 
+bool collapse_is_over(double cost, double usual)
+{
+    return cost < recovery_factor * usual;
+}
+
 bool collapse_find(const double *costs, size_t count, struct changepoint *collapse)
 {
     double usual = NAN;
@@ -231,7 +236,7 @@ bool collapse_find(const double *costs, size_t count, struct changepoint *collap
         if (isnan(usual)) {
             usual = level_lost_at(costs, i);
             first = i;
-        } else if (costs[i] < recovery_factor * usual || i - first == COLLAPSE_RUNS) {
+        } else if (collapse_is_over(costs[i], usual) || i - first == COLLAPSE_RUNS) {
             usual = NAN;
         }
     }

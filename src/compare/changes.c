@@ -169,15 +169,21 @@ static void costs_release(struct costs *costs)
     free(costs->values);
 }
 
-double row_usual_before(const struct ranked_row *row, const struct metric *metric, int64_t run)
+struct collapse_end row_collapse_end(const struct ranked_row *row, const struct metric *metric,
+                                     int64_t began_in)
 {
     struct costs costs = costs_of(row, row_pooled(row, metric));
     size_t at = 0;
-    while (at < costs.count && costs.runs[at].run != run)
+    while (at < costs.count && costs.runs[at].run != began_in)
         at++;
-    double usual = pow(collapse_base(costs.values, at), costs.power);
+    double usual = collapse_base(costs.values, at);
+    double now = costs.count ? costs.values[costs.count - 1] : NAN;
+    const struct collapse_end end = {.now = pow(now, costs.power),
+                                     .usual = pow(usual, costs.power),
+                                     .runs = costs.count - at,
+                                     .has_recovered = collapse_is_over(now, usual)};
     costs_release(&costs);
-    return usual;
+    return end;
 }
 
 bool row_find_collapse(const struct ranked_row *row, const struct metric *metric,

@@ -59,20 +59,25 @@ int store_provider_past(struct store *store, const char *provider, struct job_ki
     return statement_close(&query, err);
 }
 
-int store_outage_before(struct store *store, const struct run *run, int64_t *told_at,
+int store_outage_before(struct store *store, const struct run *run, struct outage *outage,
                         struct error *err)
 {
     struct statement query;
+    *outage = (struct outage){0};
     statement_open(&query, store,
-                   "SELECT min(events.date) FROM events JOIN runs ON runs.id = run_id"
+                   "SELECT events.id, events.date FROM events JOIN runs ON runs.id = run_id"
                    " WHERE runs.provider = ?1 AND run_id <= ?2 AND run_id > (SELECT"
                    "  coalesce(max(id), 0) FROM runs WHERE provider = ?1 AND id < ?2"
                    "  AND kind = 'job' AND NOT merged AND state = 'collected')"
                    " AND (events.kind = 'silence' OR instr(key, ':" PROBLEM_OF_RUN ":')"
-                   "  OR reason IN ('unreachable', 'authentication'))");
+                   "  OR reason IN ('unreachable', 'authentication', 'needs-login'))"
+                   " ORDER BY events.id LIMIT 1");
     bind_text(&query, run->provider);
     bind_int(&query, run->id);
-    *told_at = statement_row(&query) ? column_int(&query) : 0;
+    if (statement_row(&query)) {
+        outage->event = column_int(&query);
+        outage->told_at = column_int(&query);
+    }
     return statement_close(&query, err);
 }
 

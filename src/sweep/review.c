@@ -1,5 +1,6 @@
 /* Finds what people must hear of. It reads the database rather than this process's memory, so what
  * a killed sweep or another command collected is not missed. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "alerts.h"
@@ -31,14 +32,16 @@ static int review_alerts(struct sweep *sweep, struct run *run, const struct resu
 static int review_recovery(struct store *store, const struct run *run, struct events *events,
                            struct error *err)
 {
-    int64_t told_at = 0;
-    if (run->state == RUN_COLLECTED && store_outage_before(store, run, &told_at, err) < 0)
+    struct outage outage = {0};
+    if (run->state == RUN_COLLECTED && store_outage_before(store, run, &outage, err) < 0)
         return -1;
-    if (told_at)
-        add_run_event(
-            events, EVENT_CLEARED, run,
-            xasprintf("results are arriving again, after the trouble first reported on %s.",
-                      date_format_day(told_at).text));
+    if (!outage.event)
+        return 0;
+    char *message = xasprintf("results are arriving again, after the trouble first reported on %s.",
+                              date_format_day(outage.told_at).text);
+    events_take(events,
+                (struct event){xasprintf("outage-%" PRId64 ":cleared", outage.event), EVENT_CLEARED,
+                               xstrdup(run->provider), run->id, message, date_now()});
     return 0;
 }
 

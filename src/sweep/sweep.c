@@ -124,9 +124,12 @@ static int advance(struct sweep *sweep, struct sweep_outcome *outcome, struct er
         strlist_add_unique(&names, sweep->targets[i].provider.name);
     struct runner_outcome advanced;
     runner_advance(sweep->store, &plan, &advanced);
-    for (size_t i = 0; i < advanced.trouble_count; i++)
-        sweep_add_problem(sweep, EVENT_FAILURE, advanced.troubles[i].provider,
-                          advanced.troubles[i].run, PROBLEM_OF_RUN, advanced.troubles[i].text);
+    for (size_t i = 0; i < advanced.trouble_count; i++) {
+        const struct trouble *trouble = &advanced.troubles[i];
+        sweep_add_problem(sweep, EVENT_FAILURE, trouble->provider, trouble->run,
+                          trouble->kind == ERROR_USAGE ? "deferred" : PROBLEM_OF_RUN,
+                          trouble->text);
+    }
     outcome->runs = advanced.runs;
     advanced.runs = (struct run_ids){0};
     runner_outcome_release(&advanced);

@@ -127,6 +127,24 @@ test_a_collapse_is_told_on_its_first_night_and_not_again_as_a_lasting_change() {
     expect_alerts 0
 }
 
+test_a_collapse_that_ends_without_a_recovery_says_so() {
+    local run
+    watched
+    nights old 2 2 2 2 9.5
+    hc sweep
+    cp "$HPCCOMPARE_DB" collapsed.db
+    # shellcheck disable=SC2046 # a word for each night
+    nights old $(printf '9.5 %.0s' {1..31})
+    hc sweep --format json
+    expect_out 'latency has not recovered in 32 runs, but no longer counts as collapsed. It is now 9.50 µs'
+    export HPCCOMPARE_DB=$SCRATCH/collapsed.db
+    for run in $(sql "SELECT run FROM v_results WHERE provider = 'old' AND latency_us = 2"); do
+        hc mark "$run" --exclude --reason 'another network'
+    done
+    hc sweep --format json
+    expect_out 'It is now 9.50 µs, and the runs before run 6 are left out.'
+}
+
 test_each_suite_of_a_provider_has_its_own_period_and_they_never_overlap() {
     cp "$HPCCOMPARE_CONFIG_DIR"/suites/{quick,weekly}.json
     here desk 'sweep: [{suite: "absent"}, {suite: "quick"}, {suite: "weekly", every: "7d", nodes: 1}]'

@@ -108,6 +108,11 @@ SH
     hc sweep
     expect_silence
     expect_runs 7
+    # shellcheck disable=SC2046 # several runs
+    hc forget $(sql "SELECT id FROM runs WHERE provider = 'far' AND state = 'collected'")
+    expect_status 0
+    hc sweep --provider far
+    expect_silence
 }
 
 test_a_last_job_in_the_future_makes_one_more_and_is_mentioned() {

@@ -114,6 +114,16 @@ test_a_cap_that_is_set_later_refuses_a_doubtful_rate() {
     [ ! -e submitted ]
 }
 
+test_runs_that_a_cap_left_to_the_next_sweep_were_no_outage() {
+    interrupted_submit --repeat 3
+    echo '{"caps": {"per_sweep": {"money": 1}}}' | config
+    hc sweep
+    expect_out 'left for the next'
+    hc sweep --format json
+    expect_json .events '[]'
+    expect_ends 'collected collected collected'
+}
+
 test_an_unsent_run_expires_with_the_rest_of_its_batch() {
     interrupted_submit --repeat 3 --spacing 1s
     hc backup kept.db

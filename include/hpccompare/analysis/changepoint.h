@@ -26,5 +26,6 @@ struct changepoints changepoints_find(const double *values, size_t count);
 bool collapse_find(const double *costs, size_t count, struct changepoint *collapse);
 /* What was usual before the cost at that index; NaN for the first. */
 double collapse_base(const double *costs, size_t at);
+bool collapse_is_over(double cost, double usual);
 
 #endif

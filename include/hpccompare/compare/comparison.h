@@ -498,8 +498,17 @@ size_t row_recent_turn(const struct ranked_row *row, const struct metric *metric
  * frees the collapse's id. */
 bool row_find_collapse(const struct ranked_row *row, const struct metric *metric,
                        struct change *collapse);
-/* The level that a collapse in that run was held against. The row has a history of the metric. */
-double row_usual_before(const struct ranked_row *row, const struct metric *metric, int64_t run);
+
+struct collapse_end {
+    double now;
+    double usual; /* before it; NaN if those runs are left out */
+    size_t runs;  /* since it began */
+    bool has_recovered;
+};
+
+/* Of one that is no longer found. The row has a history of the metric. */
+struct collapse_end row_collapse_end(const struct ranked_row *row, const struct metric *metric,
+                                     int64_t began_in);
 bool row_history_has(const struct ranked_row *row, int64_t run);
 
 enum {

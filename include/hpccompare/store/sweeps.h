@@ -33,12 +33,18 @@ struct job_kind {
 int store_provider_past(struct store *store, const char *provider, struct job_kind kind,
                         struct provider_past *past, struct error *err);
 
-/* In the key of the event for a pending run that a sweep cannot advance. */
+/* In the key of the event for a pending run whose site a sweep cannot reach or ask. */
 #define PROBLEM_OF_RUN "trouble"
 
-/* When a sweep first told that the run's provider was silent or out of reach, between its previous
- * result and this run; 0 if none did. */
-int store_outage_before(struct store *store, const struct run *run, int64_t *told_at,
+/* The event that first told of it. Both are 0 if there was none. */
+struct outage {
+    int64_t event;
+    int64_t told_at;
+};
+
+/* Whether the run's provider was silent or out of reach, between its previous result and this run.
+ */
+int store_outage_before(struct store *store, const struct run *run, struct outage *outage,
                         struct error *err);
 
 /* Puts every pending run on the list that sweeps look at, and takes off those that are settled. */

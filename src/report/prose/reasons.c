@@ -120,20 +120,26 @@ char *phrase_collapse(const struct change *collapse)
     return sentence;
 }
 
-/* A collapse also ends by becoming the usual, so the figures are left to tell which it was. */
+/* A collapse also ends by becoming the usual, or when the runs before it are left out. */
 char *phrase_collapse_end(const struct ranked_row *row, const struct metric *metric,
                           int64_t began_in)
 {
-    const struct pooled_figure *figure = row_pooled(row, metric);
+    const struct collapse_end end = row_collapse_end(row, metric, began_in);
     char *subject = subject_of(row);
-    char *sentence = xasprintf(
-        "%s: %s no longer counts as collapsed. It is now %s %s, and was usually %s "
-        "before run %" PRId64 ".",
-        subject, metric->title, format_number(figure->history[row->history_count - 1]).text,
-        result_unit(&row->newest, metric),
-        format_number(row_usual_before(row, metric, began_in)).text, began_in);
+    struct text text;
+    FILE *out = text_open(&text);
+    fprintf(out, "%s: %s ", subject, metric->title);
+    if (!end.has_recovered && !isnan(end.usual))
+        fprintf(out, "has not recovered in %zu run%s, but ", end.runs, text_plural(end.runs));
+    fprintf(out, "no longer counts as collapsed. It is now %s %s, and ",
+            format_number(end.now).text, result_unit(&row->newest, metric));
+    if (isnan(end.usual))
+        fprintf(out, "the runs before run %" PRId64 " are left out.", began_in);
+    else
+        fprintf(out, "was usually %s before run %" PRId64 ".", format_number(end.usual).text,
+                began_in);
     free(subject);
-    return sentence;
+    return text_close(&text);
 }
 
 char *phrase_group_ids(const struct datum_group *group)
