@@ -129,6 +129,7 @@ static void allow_for_size(struct order *order, const struct provider *provider,
     order->run.cost = largest.cost;
     order->cores = largest.nodes == order->run.nodes ? order->cores : 0;
     order->most_nodes = largest.nodes;
+    order->fewest_nodes = size.fewest_nodes ? size.fewest_nodes : largest.nodes;
     order->longest_s = largest.walltime_s;
     warn(order, FIX_SIZE,
          xasprintf("the template asks for %d node%s for up to %s, which the worst case "
@@ -152,7 +153,7 @@ static void follow_template(struct order *order, const struct provider *provider
         warn(order, FIX_NODES,
              xasprintf("the template names the queue '%s', so that is used and not '%s'", queue,
                        run->asked_queue));
-    order->most_nodes = run->nodes;
+    order->fewest_nodes = order->most_nodes = run->nodes;
     order->longest_s = run->walltime_s;
     if (scheduler->read_size && !order->resizer)
         allow_for_size(order, provider, scheduler->read_size(&all));

@@ -208,6 +208,7 @@ static struct job_size read_request(const struct strlist *words)
     struct job_size size = {.walltime_s = limit ? requested_time_s(limit) : 0};
     for (size_t i = 0; number_at(range, "-,:", i) > size.nodes; i++)
         size.nodes = number_at(range, "-,:", i);
+    size.fewest_nodes = size.nodes > 0 ? number_at(range, "-,:", 0) : 0;
     if (limit && size.walltime_s <= 0)
         size.unbounded = "--time";
     if (scheduler_option_value(&array, words))

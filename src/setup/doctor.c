@@ -13,7 +13,7 @@ static char *suggest_queues(const struct examination *exam, const struct queues 
 {
     struct strlist names = {0};
     for (size_t i = 0; i < queues->count; i++)
-        if (queues->items[i].open && queue_holds(&queues->items[i], exam->most_nodes))
+        if (queues->items[i].open && queue_holds(&queues->items[i], exam->fewest_nodes))
             strlist_add(&names, queues->items[i].name);
     char *joined = strlist_join(&names, ", ");
     char *fix = names.count
@@ -49,7 +49,7 @@ static const struct queue *choose_queue(const struct examination *exam, const st
     const struct queue *chosen = find_queue(queues, names.count ? names.items[0] : NULL);
     for (size_t i = 0; i < names.count; i++) {
         const struct queue *queue = find_queue(queues, names.items[i]);
-        if (queue && queue->open && queue_holds(queue, exam->most_nodes) &&
+        if (queue && queue->open && queue_holds(queue, exam->fewest_nodes) &&
             allows_walltime(queue, exam->longest_s)) {
             chosen = queue;
             break;
@@ -73,9 +73,12 @@ static void check_limits(struct examination *exam, const struct queue *queue, co
     char *state = queue_describe(queue);
     if (!queue->open)
         checks_add(exam->checks, "queue", CHECK_FAILED, others, "'%s' is %s", queue->name, state);
-    else if (!queue_holds(queue, exam->most_nodes))
-        checks_add(exam->checks, "queue", CHECK_FAILED, others,
-                   "'%s' cannot give a job %d nodes: %s", queue->name, exam->most_nodes, state);
+    else if (!queue_holds(queue, exam->fewest_nodes))
+        checks_add(exam->checks, "queue", CHECK_FAILED,
+                   exam->fewest_nodes > exam->run->nodes
+                       ? "lower the number of nodes that the template asks for"
+                       : others,
+                   "'%s' cannot give a job %d nodes: %s", queue->name, exam->fewest_nodes, state);
     else if (!allows_walltime(queue, exam->longest_s))
         checks_add(exam->checks, "queue", CHECK_FAILED, suggest_less_walltime(exam),
                    "'%s' allows a job %s, and this one asks for %s", queue->name,
@@ -86,23 +89,42 @@ static void check_limits(struct examination *exam, const struct queue *queue, co
     free(state);
 }
 
+static bool is_pattern(const char *name)
+{
+    return name[0] == '@' || strpbrk(name, "*?[");
+}
+
+/* One unknown name in a list gets the whole job refused. The caller frees it. */
+static char *find_unknown_queue(const char *list, const struct queues *queues)
+{
+    struct strlist names = strlist_split(list, ",");
+    char *unknown = NULL;
+    for (size_t i = 0; i < names.count && !unknown; i++)
+        if (!is_pattern(names.items[i]) && !find_queue(queues, names.items[i]))
+            unknown = xstrdup(names.items[i]);
+    strlist_release(&names);
+    return unknown;
+}
+
 static void check_queue(struct examination *exam, const struct queues *queues,
                         const struct strlist *survey)
 {
     const char *name = run_queue_used(exam->run);
     const struct queue *queue = choose_queue(exam, queues);
     char *others = suggest_queues(exam, queues);
-    if (queue)
+    char *unknown = find_unknown_queue(name, queues);
+    if (unknown)
+        checks_add(exam->checks, "queue", CHECK_FAILED, others, "the scheduler lists no queue '%s'",
+                   unknown);
+    else if (queue)
         check_limits(exam, queue, others);
-    else if (name && (name[0] == '@' || strpbrk(name, "*?[")))
+    else if (name)
         checks_add(exam->checks, "queue", CHECK_WARNING, NULL,
                    "'%s' leaves the queue to the scheduler, so its limits are unchecked", name);
-    else if (name)
-        checks_add(exam->checks, "queue", CHECK_FAILED, others, "the scheduler lists no queue '%s'",
-                   name);
     else
         checks_add(exam->checks, "queue", CHECK_WARNING, others,
                    "none is named or known to be the default, so its limits are unchecked");
+    free(unknown);
     free(others);
     const struct placement_question question = {exam->provider, exam->run->nodes, queue, survey};
     if (exam->site.scheduler->check_placement)
@@ -208,7 +230,7 @@ int doctor_examine(const char *config_dir, const struct provider *provider, cons
                                .suite = &suite,
                                .run = &orders.items->run,
                                .script = orders.items->script,
-                               .most_nodes = orders.items->most_nodes,
+                               .fewest_nodes = orders.items->fewest_nodes,
                                .longest_s = orders.items->longest_s,
                                .checks = checks};
     for (size_t i = 0; i < orders.items->warning_count; i++)

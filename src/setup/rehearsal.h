@@ -12,7 +12,7 @@ struct examination {
     const struct suite *suite;
     const struct run *run; /* as it would be submitted */
     const char *script;
-    int most_nodes; /* this and longest_s are the run's, unless a template asks for more */
+    int fewest_nodes; /* this and longest_s are the run's, unless a template asks for more */
     int64_t longest_s;
     bool queue_is_usable; /* the scheduler answers, and nothing speaks against the queue */
     struct checks *checks;

@@ -141,6 +141,7 @@ test_doctor_holds_a_templates_request_against_the_queue() {
         expect_out "set the size with 'nodes' and 'walltime', not in the template"
     done <<'CASES'
 --nodes=9 'batch' cannot give a job 9 nodes
+--nodes=2-9 'batch' is open
 --time=120 'batch' allows a job 30m, and this one asks for 2h
 CASES
 }
@@ -159,6 +160,7 @@ closed,single,batch ok 'batch'
 batch,closed ok 'batch'
 closed,single failed 'closed'
 batc,closed failed the
+batch,batc failed the
 @server warning '@server'
 *.q warning '*.q'
 CASES

@@ -22,7 +22,8 @@ struct order {
     char *resizer; /* a word of its request that makes its worst case unknown, or NULL */
     struct order_warning *warnings;
     size_t warning_count;
-    int most_nodes; /* this and longest_s are the run's, unless a template asks for more */
+    int fewest_nodes; /* this and the next two are the run's, unless a template asks for more */
+    int most_nodes;
     int64_t longest_s;
     int cores;         /* held in all; 0 if it takes whole nodes of unknown size */
     bool has_programs; /* its suite has a Command step */

@@ -78,6 +78,7 @@ struct job_status {
 /* The most that a script's directives ask for; 0 where they do not say. */
 struct job_size {
     int nodes;
+    int fewest_nodes; /* if they give a range */
     int64_t walltime_s;
     const char *unbounded; /* a word that leaves it open, as for an array; or NULL */
 };

@@ -29,7 +29,7 @@ hc_check_request() {
         hc_check request warning "the job would have to wait: $words" "try again later"
     else
         hc_check request failed "the scheduler would refuse the job: ${words//$'\n'/; }" \
-            "compare 'account', 'constraint' and 'scheduler_args' (QOS, memory, GPUs) with what the queue has and requires"
+            "compare 'queue', 'account', 'constraint' and 'scheduler_args' (QOS, memory, GPUs) with what the queue has and requires"
     fi
 }
 
