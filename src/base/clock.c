@@ -73,7 +73,10 @@ struct time_text duration_format(int64_t seconds)
 {
     struct time_text out;
     int64_t minutes = seconds / 60, hours = minutes / 60;
-    if (hours >= 48)
+    if (hours >= 48 && minutes % 60)
+        snprintf(out.text, sizeof out.text, "%" PRId64 "d%02dh%02dm", hours / 24, (int)(hours % 24),
+                 (int)(minutes % 60));
+    else if (hours >= 48)
         snprintf(out.text, sizeof out.text, hours % 24 ? "%" PRId64 "d%02dh" : "%" PRId64 "d",
                  hours / 24, (int)(hours % 24));
     else if (hours > 0)

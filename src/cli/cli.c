@@ -148,7 +148,8 @@ error_t cli_parse_one_name(int key, char *text, struct argp_state *state)
 
 struct report_options cli_report_options(struct cli *cli)
 {
-    provider_list_own(cli->config_dir, &cli->provider_names, &(struct error){0});
+    provider_list_runnable(scheduler_kinds, cli->config_dir, &cli->provider_names,
+                           &(struct error){0});
     provider_list_built_in(&cli->provider_names);
     return (struct report_options){.db_path = cli->db_by_option ? cli->db_path : NULL,
                                    .config_dir = cli->config_dir_by_option ? cli->config_dir : NULL,

@@ -100,10 +100,15 @@ static int print_built_in(const struct cli *cli, const char *name, struct error 
                          "--format json is for the list; a suite is printed as "
                          "its file, which is JSON with comments");
     const char *text = suite_built_in_text(name, err);
-    if (!text)
-        return -1;
-    fputs(text, stdout);
-    return 0;
+    if (text) {
+        fputs(text, stdout);
+        return 0;
+    }
+    struct suite own;
+    if (suite_load(cli->config_dir, name, &own, &(struct error){0}) == 0)
+        error_set(err, ERROR_USAGE, "'%s' is not built in, but your own file '%s'", name, own.path);
+    suite_release(&own);
+    return -1;
 }
 
 static enum exit_status run(struct cli *cli, int argc, char **argv)

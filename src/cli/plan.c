@@ -115,7 +115,8 @@ void plan_print_text(const struct orders *orders, int repeat, const char *refusa
         putchar('\n');
     }
     if (first->batch)
-        printf("# One after another, %s apart: the last is sent in %s at the earliest\n",
+        printf("# Each line's jobs go one after another, %s apart: the last is sent in %s at the "
+               "earliest\n",
                duration_format(first->spacing_s).text,
                duration_format(first->spacing_s * (repeat - 1)).text);
     for (size_t i = 0; i < orders->count; i += (size_t)repeat) {

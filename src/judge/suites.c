@@ -7,9 +7,8 @@
 #include "rules.h"
 
 #define REMEDY_COPY_SUITE                                                                          \
-    " To change a built-in suite, save what 'hpccompare suites NAME' prints as suites/NAME.json "  \
-    "in "                                                                                          \
-    "the configuration folder."
+    " To change a built-in suite, save what 'hpccompare suites NAME' prints as "                   \
+    "suites/NAME.json in the configuration folder."
 
 enum {
     MOST_LAGGARDS_NAMED = 10

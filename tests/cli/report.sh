@@ -58,11 +58,14 @@ test_advice_to_submit_starts_with_the_provider_file_if_there_is_none() {
     nights a 1
     nights b 2
     hc report
-    expect_out 'a has no provider file here. To write one: hpccompare init a --ssh DEST'
+    expect_out 'No provider file here can submit to a. To write one: hpccompare init a --ssh DEST'
+    echo '{"price": {"per_node_hour": 1}}' | provider a
+    hc report
+    expect_out 'No provider file here can submit to a.'
     echo '{"scheduler": "slurm"}' | provider a
     hc report
     expect_out 'hpccompare submit --provider a '
-    expect_not_out 'no provider file'
+    expect_not_out 'No provider file'
 }
 
 test_a_lead_in_another_metric_is_tested_too() {

@@ -85,7 +85,7 @@ test_on_a_terminal_progress_is_live_and_ctrl_c_leaves_the_job_running() {
 test_a_dry_run_shows_the_spacing() {
     here mine
     hc submit --provider mine --repeat 3 --spacing 6h --dry-run
-    expect_out 'One after another, 6h apart: the last is sent in 12h at the earliest'
+    expect_out 'go one after another, 6h apart: the last is sent in 12h at the earliest'
     hc submit --provider mine --repeat 2 --spacing 6h --dry-run --format json
     expect_json '[.runs[] | .spacing_seconds, .reason]' '[21600,null,21600,"spacing"]'
     hc submit --provider mine --spacing 6h

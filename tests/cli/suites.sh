@@ -25,6 +25,8 @@ test_a_broken_file_is_named_and_hides_no_other() {
     expect_err 'broken.json'
     expect_equal "$(sed -n '2s/  */ /gp' out)" ' mine Mine'
     expect_out 'pingpong'
+    hc suites mine
+    expect_err "your own file '$HPCCOMPARE_CONFIG_DIR/suites/mine.json'"
 }
 
 test_an_unknown_name_is_refused() {

@@ -97,6 +97,8 @@ test_scaling_gives_efficiency_and_the_cheapest_size_that_is_fast_enough() {
     expect_out 'On a with 4 nodes it may miss'
     hc report --by cost --deadline 60h
     expect_out 'within 2d12h, costs least'
+    hc report --by cost --deadline 71h30m
+    expect_out 'within 2d23h30m, costs least'
     hc report --by cost --deadline 4h
     expect_out 'No measured size finishes within 4h.'
     expect_not_out 'costs least'

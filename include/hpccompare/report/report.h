@@ -12,7 +12,7 @@ struct report_options {
     bool full; /* the text format leaves nothing out */
     const char *db_path;
     const char *config_dir;
-    const struct strlist *providers; /* those that 'submit' knows here; borrowed */
+    const struct strlist *providers; /* those that 'submit' takes here; borrowed */
     bool is_passed_on;               /* so it must not tell where things are on this machine */
 };
 

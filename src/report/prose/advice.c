@@ -91,7 +91,7 @@ static void advise_first_steps(struct report *report)
 /* Runs that came with someone else's database, or whose file is gone, name such a provider. */
 static void advise_missing_file(struct report *report, const char *provider)
 {
-    char *words = xasprintf("%s has no provider file here. To write one", provider);
+    char *words = xasprintf("No provider file here can submit to %s. To write one", provider);
     bool is_needless = strlist_has(report->options.providers, provider);
     for (size_t i = 0; i < report->advice.count; i++)
         is_needless |= text_equal(report->advice.items[i].text, words);
@@ -240,8 +240,8 @@ static void advise_on_groups(struct report *report, const struct ranked_row *row
         command = xasprintf("hpccompare mark %s --exclude --reason 'a passing fault'",
                             result_id_at(odd->data->run, odd->data->position).text);
         free(ids);
-    } else if (!row->newest
-                    .source) { /* Jobs have their real queue, and the odd ones may be the truth. */
+    } else if (!row->newest.source) {
+        /* Jobs have their real queue, and the odd ones may be the truth. */
         const struct datum *newest = &odd->data[odd->count - 1];
         words = xasprintf("Nothing on record tells the groups of %s apart. If some runs had a "
                           "known cause, leave them out with 'mark --exclude'; --since starts "
