@@ -58,12 +58,12 @@ static bool is_slow_node(const struct culprits *slow, size_t host)
 static void blame_nodes(const struct result *result, struct tally *tallies)
 {
     const size_t hosts = result->hosts.count;
-    struct culprits slow = slow_links(result);
     size_t sound_ends = 0, bad_ends = 0, blamed = 0;
     for (size_t i = 0; i < hosts; i++) {
         sound_ends += tallies[i].sound;
         bad_ends += tallies[i].bad;
     }
+    struct culprits slow = sound_ends == 0 ? slow_links(result) : (struct culprits){0};
     for (struct tally *tally = tallies; tally < tallies + hosts; tally++) {
         bool stands_out =
             2 * tally->bad == bad_ends && is_slow_node(&slow, (size_t)(tally - tallies));
