@@ -10,10 +10,11 @@
 static const struct argp parser = {
     .parser = cli_parse_one_name,
     .args_doc = "[NAME]",
-    .doc = "Lists your suites and the built-in ones. With a NAME, prints that built-in suite, for "
-           "you to save and change. A file of yours with the same name takes its place."
-           "\vExamples:\n  hpccompare suites\n  mkdir -p ~/.config/hpccompare/suites\n"
-           "  hpccompare suites allpairs >~/.config/hpccompare/suites/allpairs.json",
+    .doc =
+        "Lists your suites and the built-in ones. With a NAME, prints that built-in suite, for "
+        "you to save in suites/ of the configuration folder, and change. A file of yours with the "
+        "same name takes its place."
+        "\vExamples:\n  hpccompare suites\n  hpccompare suites allpairs >allpairs.json",
 };
 
 struct suites {
