@@ -139,8 +139,11 @@ bool catalogue_find(const char *name, struct foreign_benchmark *benchmark)
             set_benchmark(benchmark, TOOL_NETPIPE, &netpipe_entries[i]);
             return true;
         }
-    if (text_starts(name, "osu_"))
-        return classify(name, TOOL_OSU, benchmark);
+    char lower[BENCHMARK_NAME_SIZE] = "";
+    for (size_t i = 0; name[i]; i++)
+        lower[i] = to_lower(name[i]);
+    if (text_starts(lower, "osu_"))
+        return classify(lower, TOOL_OSU, benchmark);
     bool known = classify_imb(name, benchmark);
     if (*benchmark->name >= 'a') /* IMB takes names in any case and prints them capitalised. */
         *benchmark->name = (char)(*benchmark->name - 'a' + 'A');
@@ -158,8 +161,9 @@ static bool is_among(const char *word, const char *const *words)
 /* "Unidir_put" has one, and "output_1" has not. */
 static bool has_one_sided_word(const char *name)
 {
-    static const char *const parts[] = {"put",  "get", "accumulate", "acc", "fetch", "fop",
-                                        "swap", "cas", "passive",    "one", NULL};
+    static const char *const parts[] = {"put",    "get",  "accumulate", "acc",     "fetch",
+                                        "fop",    "swap", "cas",        "passive", "memput",
+                                        "memget", "one",  NULL};
     struct strlist words = strlist_split(name, "_");
     bool found = false;
     for (size_t i = 0; i < words.count && words.count > 1; i++)

@@ -154,18 +154,22 @@ bool launch_read_buffer(const char *command, const struct foreign_benchmark *ben
                         enum buffer *buffer)
 {
     static const char *const places[] = {"H", "D", "M", "MD", "MH", NULL};
-    struct strlist words = strlist_split(command, " \t=;");
+    static const char *const accelerators[] = {"cuda", "rocm", "managed", "openacc", "sycl", NULL};
+    char *own = xstrndup(command, strcspn(command, "|;&>"));
+    struct strlist words = strlist_split(own, " \t=");
     bool is_said = false;
     for (size_t i = 1; i + 1 < words.count && !is_said; i++) {
         const char *word = words.items[i], *next = words.items[i + 1];
         if (benchmark->quantity == QUANTITY_COLLECTIVE)
-            is_said = text_equal(word, "-d") || text_equal(word, "--accelerator");
+            is_said = (text_equal(word, "-d") || text_equal(word, "--accelerator")) &&
+                      names_find(accelerators, next) >= 0;
         else
             is_said = names_find(places, word) >= 0 && names_find(places, next) >= 0;
         if (is_said)
             *buffer = text_equal(word, "H") && text_equal(next, "H") ? BUFFER_HOST : BUFFER_GPU;
     }
     strlist_release(&words);
+    free(own);
     return is_said;
 }
 

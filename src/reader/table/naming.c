@@ -2,6 +2,7 @@
 #include "naming.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "hpccompare/base/text.h"
 
@@ -28,8 +29,12 @@ bool naming_from_row(const char *text, struct foreign_benchmark *benchmark)
     for (size_t i = 0; i < cells.count && !starts_with_mark(cells.items[i].text); i++) {
         char word[BENCHMARK_NAME_SIZE];
         snprintf(word, sizeof word, "%.*s", (int)cells.items[i].size, cells.items[i].text);
-        if (is_letter(*word) && (catalogue_from_word(word, benchmark) ||
-                                 catalogue_from_heading(word, false, benchmark)))
+        const char *name = word;
+        if (strncasecmp(word, "OSU ", strlen("OSU ")) == 0)
+            word[strlen("OSU")] = '_';
+        else if (strncasecmp(word, "IMB ", strlen("IMB ")) == 0)
+            name += strlen("IMB ");
+        if (is_letter(*name) && catalogue_from_word(name, benchmark))
             return true;
     }
     return false;

@@ -178,6 +178,8 @@ static void note_failure(struct scan *scan, enum preamble_line kind)
 
 static int follow_preamble(struct scan *scan, enum preamble_line kind, struct error *err)
 {
+    if (kind == PREAMBLE_LAUNCH || kind == PREAMBLE_DETAIL) /* The program's own word counts. */
+        scan->commanded = (struct foreign_benchmark){0};
     if (kind == PREAMBLE_DETAIL || (kind == PREAMBLE_DATATYPE && !scan->title_used))
         return 0;
     struct header header = scan->table.header;
@@ -186,8 +188,6 @@ static int follow_preamble(struct scan *scan, enum preamble_line kind, struct er
         return -1;
     scan->title_used = scan->odd_header = scan->unread_header = false;
     scan->heading = (struct foreign_benchmark){0};
-    if (kind == PREAMBLE_LAUNCH)
-        scan->commanded = (struct foreign_benchmark){0};
     scan->matrix = kind == PREAMBLE_BANDWIDTH_MATRIX ? ROLE_BANDWIDTH
                    : kind == PREAMBLE_RATE_MATRIX    ? ROLE_RATE
                                                      : ROLE_BYTES;
@@ -239,13 +239,25 @@ static int end_other_benchmark(struct scan *scan, const struct foreign_benchmark
     return scan_close_table(scan, err);
 }
 
-/* Returns where the line's last OSU program stands, or NULL. Its output may go to a like name. */
+/* Whether the word is where the command's output goes, as in "osu_bw | tee osu_bw". */
+static bool is_destination(const char *command, const char *word)
+{
+    const char *sign = word;
+    while (sign > command && !strchr("|>;&", *sign))
+        sign--;
+    const char *next = sign + 1 + strspn(sign + 1, " \t");
+    if (*sign == '>')
+        return word < next + strcspn(next, " \t");
+    return *sign == '|' && text_starts(next, "tee ");
+}
+
+/* Returns where the line's last OSU program stands, or NULL. */
 static const char *find_mention(const char *text, struct foreign_benchmark *mentioned)
 {
     const char *last = NULL;
     for (const char *found = strstr(text, "osu_"); found; found = strstr(found + 1, "osu_")) {
-        if (last && last + strcspn(last, "|>") < found)
-            break;
+        if (last && is_destination(last, found))
+            continue;
         char name[BENCHMARK_NAME_SIZE];
         struct foreign_benchmark benchmark;
         snprintf(name, sizeof name, "%.*s", (int)strcspn(found, " \t"), found);
@@ -270,8 +282,10 @@ static int read_command_line(struct scan *scan, const char *text, struct error *
     if (ends_launch)
         rank_map_clear(&scan->map);
     scan->command_goes_on = is_command && text_ends(text, "\\");
-    if (program && (launch_read_buffer(program, &scan->mentioned, &buffer) || is_command)) {
-        scan->commanded = scan->mentioned;
+    if (program) {
+        bool is_known = launch_read_buffer(program, &scan->mentioned, &buffer) ||
+                        (is_command && !strchr(program, '$'));
+        scan->commanded = is_known ? scan->mentioned : (struct foreign_benchmark){0};
         scan->commanded_buffer = buffer;
     }
     return program && is_command ? end_other_benchmark(scan, &scan->mentioned, err) : 0;

@@ -133,25 +133,38 @@ static bool read_failed_row(struct table *table, const char *text)
     return true;
 }
 
-/* A spreadsheet's line of sums or averages, which has a number in the column of sizes too. */
-static bool is_summary(const struct table *table, const char *text)
+static bool has_label(const char *text, const char *const *labels)
 {
-    static const char *const words[] = {"total", "grand total", "sum", "average",
-                                        "avg",   "mean",        NULL};
     text += strspn(text, " \t\"|*");
-    for (const char *const *word = words; *word && table->header.roles[0] == ROLE_TEXT; word++)
-        if (strncasecmp(text, *word, strlen(*word)) == 0 && !is_letter(text[strlen(*word)]))
+    for (; *labels; labels++)
+        if (strncasecmp(text, *labels, strlen(*labels)) == 0 && !is_letter(text[strlen(*labels)]))
             return true;
     return false;
+}
+
+/* A spreadsheet's line of sums or averages. The label alone could name a series, so the size must
+ * be that sum or average too. */
+static bool is_summary(const struct table *table, const char *text, const struct row *row)
+{
+    static const char *const sums[] = {"total", "grand total", "sum", NULL};
+    static const char *const means[] = {"average", "avg", "mean", NULL};
+    const bool is_sum = has_label(text, sums);
+    if (table->count < 2 || (!is_sum && !has_label(text, means)))
+        return false;
+    double sum = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->rows[i].bytes == row->bytes)
+            return false;
+        sum += table->rows[i].bytes;
+    }
+    return fabs(row->bytes - (is_sum ? sum : sum / (double)table->count)) < 1;
 }
 
 enum offer table_offer(struct table *table, const struct line *line)
 {
     struct row row = {.line = line->number, .ended = line->ended};
     bool delimited = false, whole = row_read(&table->header, line->text, &row, &delimited);
-    if (whole && table->count == 0)
-        table->is_of_summaries = is_summary(table, line->text);
-    else if (whole && !table->is_of_summaries && is_summary(table, line->text))
+    if (whole && is_summary(table, line->text, &row))
         return OFFER_IGNORED;
     bool wrapped = !whole && read_wrapped_row(table, line->text, &row);
     if (!whole && !wrapped) {

@@ -12,7 +12,6 @@ struct table {
     struct row *rows;
     size_t count;
     bool delimited;            /* by something other than blanks, so a spreadsheet wrote it */
-    bool is_of_summaries;      /* its first row is labelled "mean" or the like, so all may be */
     char first_half[MAX_LINE]; /* a short line that may be the start of a wrapped row */
     size_t foreign_lines;      /* since the header or the last row */
     size_t strays;             /* of those, the lines that start like a row */
