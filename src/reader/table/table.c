@@ -114,6 +114,7 @@ static void add_row(struct table *table, const struct row *row)
     if (table->count > 0 || table->fatal)
         quote(table->interruption, table->error);
     *ARRAY_ADD(table->rows, table->count) = *row;
+    table->sum_bytes += row->bytes;
     table->foreign_lines = table->strays = 0;
     table->wrecks = table->unread = 0;
     table->first_half[0] = table->error[0] = '\0';
@@ -151,13 +152,13 @@ static bool is_summary(const struct table *table, const char *text, const struct
     const bool is_sum = has_label(text, sums);
     if (table->count < 2 || (!is_sum && !has_label(text, means)))
         return false;
-    double sum = 0;
-    for (size_t i = 0; i < table->count; i++) {
+    const double size = is_sum ? table->sum_bytes : table->sum_bytes / (double)table->count;
+    if (!(fabs(row->bytes - size) < 1))
+        return false;
+    for (size_t i = 0; i < table->count; i++)
         if (table->rows[i].bytes == row->bytes)
             return false;
-        sum += table->rows[i].bytes;
-    }
-    return fabs(row->bytes - (is_sum ? sum : sum / (double)table->count)) < 1;
+    return true;
 }
 
 enum offer table_offer(struct table *table, const struct line *line)

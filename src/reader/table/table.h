@@ -11,6 +11,7 @@ struct table {
     size_t line;
     struct row *rows;
     size_t count;
+    double sum_bytes;          /* of the rows as they were offered */
     bool delimited;            /* by something other than blanks, so a spreadsheet wrote it */
     char first_half[MAX_LINE]; /* a short line that may be the start of a wrapped row */
     size_t foreign_lines;      /* since the header or the last row */
