@@ -116,6 +116,9 @@ char *site_label(struct row_list rows, const struct ranked_row *row);
 
 /* tables.c: moves the drafts' rows and changes into the comparison, ranked and labelled. */
 int tables_fill(const struct build *build, struct drafts *drafts);
+/* Figures of money compare only within a currency. */
+bool rows_share_unit(const struct ranked_row *a, const struct ranked_row *b,
+                     const struct metric *metric);
 struct contender contender_of(const struct ranked_row *row, const struct metric *metric);
 /* How well a same-node series serves as the control of another; 0 if not at all. */
 int control_fit(const struct series_key *control, const struct series_key *key);

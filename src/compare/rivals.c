@@ -4,13 +4,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "draft.h"
+
 static const double CLOSE_LEAD = 0.25; /* a wider gap is not "close", however unsure */
 
 bool row_competes(const struct ranked_row *row, const struct ranked_row *leader,
                   const struct metric *metric)
 {
-    return !isnan(row_figure(row, metric)) &&
-           (!metric->is_money || text_equal(row->currency, leader->currency));
+    return !isnan(row_figure(row, metric)) && rows_share_unit(row, leader, metric);
 }
 
 double row_lead_over(const struct ranked_row *best, const struct ranked_row *other,

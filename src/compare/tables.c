@@ -69,8 +69,8 @@ static bool comparable(const struct draft *a, const struct draft *b)
            (series_is_host_pingpong(&a->row.key) || text_equal(a->suite_hash, b->suite_hash));
 }
 
-static bool same_scale(const struct ranked_row *a, const struct ranked_row *b,
-                       const struct metric *metric)
+bool rows_share_unit(const struct ranked_row *a, const struct ranked_row *b,
+                     const struct metric *metric)
 {
     return !metric->is_money || text_equal(a->currency, b->currency);
 }
@@ -95,7 +95,7 @@ static int compare_drafts(const void *left, const void *right, void *context)
     const struct metric *metric = *(const struct metric *const *)context;
     double a_score = score_of(a, metric), b_score = score_of(b, metric);
     int order = 0;
-    if (!isnan(a_score) && !isnan(b_score) && !same_scale(a, b, metric))
+    if (!isnan(a_score) && !isnan(b_score) && !rows_share_unit(a, b, metric))
         order = strcmp(text_or(a->currency, ""), text_or(b->currency, ""));
     if (!order)
         order = compare_scores(a_score, b_score);
@@ -124,7 +124,7 @@ bool table_lead_is_significant(const struct ranked_table *table, const struct ra
     struct contender *contenders = xcalloc(table->count, sizeof *contenders);
     size_t count = 0, unbeaten = 0;
     for (const struct ranked_row *row = table->rows; row < table->rows + table->count; row++)
-        if (!isnan(score_of(row, metric)) && same_scale(row, best, metric))
+        if (!isnan(score_of(row, metric)) && rows_share_unit(row, best, metric))
             contenders[count++] = contender_of(row, metric);
     ranking_assign(contenders, count);
     for (size_t i = 0; i < count; i++)
@@ -206,7 +206,7 @@ static void rank_group(struct group *group, const struct metric *metric)
     while (scored < group->count && !isnan(score_of(&drafts[scored]->row, metric)))
         scored++;
     for (size_t first = 0, end = 0; first < scored; first = end) {
-        while (end < scored && same_scale(&drafts[first]->row, &drafts[end]->row, metric))
+        while (end < scored && rows_share_unit(&drafts[first]->row, &drafts[end]->row, metric))
             end++;
         rank_run(drafts + first, end - first, metric);
     }
@@ -268,9 +268,9 @@ static void set_ratios(struct ranked_table *table, const char *baseline_name)
         struct ranked_row *row = &table->rows[i];
         row->ratio = NAN;
         if (!baseline_name && row->rank &&
-            (!reference || !same_scale(reference, row, table->metric)))
+            (!reference || !rows_share_unit(reference, row, table->metric)))
             reference = row;
-        if (!row->rank || !reference || !same_scale(reference, row, table->metric))
+        if (!row->rank || !reference || !rows_share_unit(reference, row, table->metric))
             continue;
         double base = row_figure(reference, table->metric);
         row->is_reference = row == reference;

@@ -139,13 +139,21 @@ static char *name_result(const struct result *result)
     return xasprintf("%s of %s", result_id(result).text, result->source);
 }
 
+/* "n1", or "the link between n1 and n2" */
+static char *name_culprit(const struct result *result, const struct culprit *culprit)
+{
+    char *hosts = phrase_culprit(result, culprit);
+    char *name = xasprintf("%s%s", culprit->other_host < 0 ? "" : "the link between ", hosts);
+    free(hosts);
+    return name;
+}
+
 static void put_culprits(FILE *out, const struct gate_check *check)
 {
     const struct culprits *culprits = &check->culprits;
     for (size_t i = 0; i < culprits->count && i < MOST_NAMED; i++) {
-        char *name = phrase_culprit(check->result, &culprits->items[i]);
-        fprintf(out, "%s%s%s (", i ? ", " : " At fault: ",
-                culprits->items[i].other_host < 0 ? "" : "the link between ", name);
+        char *name = name_culprit(check->result, &culprits->items[i]);
+        fprintf(out, "%s%s (", i ? ", " : " At fault: ", name);
         put_amount(out, check, culprits->items[i].worst);
         fputc(')', out);
         free(name);
@@ -162,13 +170,8 @@ static void put_flagged(FILE *out, const struct result *result)
     const enum rule rule = result->pair_count > 0 ? RULE_SLOW_LINK : RULE_SLOW_NODE;
     struct culprits slow = result_slow_parts(result, rule);
     struct strlist names = {0};
-    for (size_t i = 0; i < slow.count; i++) {
-        char *name = phrase_culprit(result, &slow.items[i]);
-        strlist_take(
-            &names,
-            xasprintf("%s%s", slow.items[i].other_host < 0 ? "" : "the link between ", name));
-        free(name);
-    }
+    for (size_t i = 0; i < slow.count; i++)
+        strlist_take(&names, name_culprit(result, &slow.items[i]));
     char *list = strlist_in_words(&names, MOST_NAMED);
     if (names.count > 0)
         fprintf(out, " Besides, a %s note names %s.", rule_names[rule], list);
