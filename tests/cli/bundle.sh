@@ -298,23 +298,30 @@ test_a_stopped_job_cleans_up_and_names_its_file() {
     expect_not_out damaged-output
 }
 
-has_recorded_its_end() { compgen -G 'hpccompare-*.tmp/*/end'; }
+is_gone() { ! kill -0 "$1" 2>/dev/null; }
 
+# A scheduler signals one process after another, and may reach the outermost last. By then the job
+# has recorded a failure (its command was hit), or has left no end mark (its own shell was hit).
 test_a_signal_is_told_though_the_jobs_other_processes_got_theirs_first() {
-    vendor 'scheduler: "none", nodes: 1, setup: ["sh -c \"echo \\$\\$ >~/pid; exec sleep 100\""]'
+    vendor 'scheduler: "pbspro", nodes: 1,
+        setup: ["echo $$ >~/shell; sh -c \"echo \\$\\$ >~/command; exec sleep 100\""]'
     bundle
-    bash job.sh >log 2>&1 &
-    local outermost=$!
-    eventually 60 test -s ~/pid
-    kill -STOP "$outermost"
-    kill "$(cat ~/pid)"
-    eventually 60 has_recorded_its_end
-    kill "$outermost"
-    kill -CONT "$outermost"
-    wait "$outermost" && fail 'it succeeded'
-    hc import hpccompare-*.out
-    expect_out 'stopped by SIGTERM'
-    expect_not_out damaged-output
+    uname -n >nodes
+    local first outermost
+    for first in command shell; do
+        rm -f ~/command hpccompare-*.out
+        PBS_JOBID=1 PBS_O_WORKDIR=$PWD PBS_NODEFILE=$PWD/nodes bash job.sh >log 2>&1 &
+        outermost=$!
+        eventually 60 test -s ~/command
+        kill "$(cat ~/"$first")"
+        eventually 60 is_gone "$(cat ~/shell)"
+        sleep 0.3
+        kill "$outermost"
+        wait "$outermost" && fail 'it succeeded'
+        hc import hpccompare-*.out
+        expect_out 'stopped by SIGTERM'
+        expect_not_out damaged-output
+    done
 }
 
 test_a_provider_that_is_only_for_bundles_gets_no_job_from_here() {

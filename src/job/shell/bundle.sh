@@ -84,6 +84,15 @@ hc_start_execution() {
     hc_supervise
 }
 
+# A scheduler signals one process after another, so the job can die before this shell learns why.
+hc_await_signal() {
+    local tenths
+    for ((tenths = 0; tenths < 20; tenths++)); do
+        [ -z "$hc_signal" ] || return
+        sleep 0.1
+    done
+}
+
 # hc_stop_execution PID. A scheduler signals all of a job's processes, and a second signal would cut
 # their teardown short, so they first get a moment to end.
 hc_stop_execution() {
@@ -128,7 +137,7 @@ hc_close_output() {
     hc_result=1
     if [[ $(cat end 2>/dev/null) =~ status=([0-9]+).*started=([0-9]+)\ ended=([0-9]+) ]]; then
         hc_result=${BASH_REMATCH[1]} seconds=$((BASH_REMATCH[3] - BASH_REMATCH[2]))
-        # A scheduler signals one process after another, so the job may have time to record its end.
+        # A job whose command got the signal first has time to record its end.
         [[ -z $hc_signal ]] || hc_explain_early_end 2>&1 | tee -a output
     else
         [ ! -e started ] || seconds=$(($(date +%s) - $(stat -c %Y started)))
@@ -153,6 +162,7 @@ hc_execute() {
     hc_start_execution </dev/null >job.log 2>&1 &
     pid=$!
     [ "$hc_signal" ] || wait "$pid"
+    grep -qs ' status=0 ' end || hc_await_signal
     trap '' TERM INT HUP XCPU USR1 USR2 PIPE
     [[ -e end && -z $hc_signal ]] || hc_stop_execution "$pid"
     hc_close_output
