@@ -30,7 +30,7 @@ wait
 
 passed=$(cat "$logs"/*.log | grep -c '^ok')
 failed=$(cat "$logs"/*.log | grep -c '^not ok')
-[ "$failed" = 0 ] || grep -h '^not ok' "$logs"/*.log
+[ "$failed" = 0 ] || grep -hE '^(not ok|    failed: )' "$logs"/*.log
 left=$(cat "$logs"/*.log | grep -c '^left out')
 echo "$passed passed, $failed failed"
 [ "$left" = 0 ] || echo "TEST_BRIEF left out $left long tests (tests/long.txt)"
