@@ -16,6 +16,7 @@ struct scan {
     struct foreign_benchmark heading;   /* a person's title, until a table takes it */
     bool after_heading;                 /* the last line was one */
     struct foreign_benchmark mentioned; /* by the last command line, or NetPIPE's notice */
+    bool osu_was_launched;              /* the last mention of an OSU program was in a command */
     /* The last command for an OSU program, until a title says what it measured. */
     struct foreign_benchmark commanded;
     enum buffer commanded_buffer;

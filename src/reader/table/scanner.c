@@ -269,6 +269,14 @@ static const char *find_mention(const char *text, struct foreign_benchmark *ment
     return last;
 }
 
+/* Rows use up a mention. One that is left when something else is launched printed none. A mention
+ * outside a command, as in "Running osu_bw", may well be about the launch that follows it. */
+static void forget_failed_launch(struct scan *scan)
+{
+    if (scan->osu_was_launched && scan->mentioned.tool == TOOL_OSU)
+        scan->mentioned = scan->commanded = (struct foreign_benchmark){0};
+}
+
 /* A command line proves no placement. It does show that an earlier map is another launch's. */
 static int read_command_line(struct scan *scan, const char *text, struct error *err)
 {
@@ -281,6 +289,10 @@ static int read_command_line(struct scan *scan, const char *text, struct error *
     enum buffer buffer = BUFFER_HOST;
     if (ends_launch)
         rank_map_clear(&scan->map);
+    if (program)
+        scan->osu_was_launched = is_command;
+    else if (is_command && !scan->command_goes_on)
+        forget_failed_launch(scan);
     scan->command_goes_on = is_command && text_ends(text, "\\");
     if (program) {
         bool is_known = launch_read_buffer(program, &scan->mentioned, &buffer) ||
