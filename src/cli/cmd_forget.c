@@ -6,6 +6,7 @@
 #include "hpccompare/base/json.h"
 #include "hpccompare/base/terminal.h"
 #include "hpccompare/store/runs.h"
+#include "hpccompare/sweep/sweep.h"
 #include "run_selection.h"
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -37,6 +38,8 @@ static int forget_runs(struct cli *cli, const struct run_selection *selection, s
     int rc = store_list_duplicates(cli->store, &before, err);
     if (rc == 0)
         rc = run_selection_load(cli, selection, runs, err);
+    if (rc == 0)
+        rc = sweep_withdraw_alerts(cli->store, runs, err);
     for (size_t i = 0; i < runs->count && rc == 0; i++)
         rc = refuse_pending(&runs->items[i], "forget", err) < 0
                  ? -1

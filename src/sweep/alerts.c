@@ -48,12 +48,21 @@ void ledger_raise(struct ledger *ledger, struct alert alert, const char *variant
     *ARRAY_ADD(ledger->raised.items, ledger->raised.count) = alert;
 }
 
+/* Consumes the message. */
+static struct event event_of_clearing(const struct alert *alert, int64_t run, char *message)
+{
+    return (struct event){xasprintf("alert-%" PRId64 ":cleared", alert->id),
+                          EVENT_CLEARED,
+                          xstrdup(alert->provider),
+                          run,
+                          message,
+                          date_now()};
+}
+
 void ledger_clear(struct ledger *ledger, const struct alert *alert, int64_t run, char *message)
 {
     ledger->is_closed[alert - ledger->open.items] = true;
-    events_take(&ledger->events,
-                (struct event){xasprintf("alert-%" PRId64 ":cleared", alert->id), EVENT_CLEARED,
-                               xstrdup(alert->provider), run, message, date_now()});
+    events_take(&ledger->events, event_of_clearing(alert, run, message));
 }
 
 void ledger_announce(struct ledger *ledger, enum event_kind kind, const struct run *run,
@@ -147,4 +156,27 @@ void ledger_clear_unwatched(struct ledger *ledger)
                                    "It may still hold.",
                                    event_kind_names[alert->kind], alert->subject));
     }
+}
+
+int sweep_withdraw_alerts(struct store *store, const struct runs *runs, struct error *err)
+{
+    struct events cleared = {0};
+    struct alerts open = {0};
+    int rc = store_get_alerts(store, NULL, &open, err);
+    for (size_t i = 0; i < open.count && rc == 0; i++) {
+        const struct alert *alert = &open.items[i];
+        for (size_t k = 0; k < runs->count; k++) {
+            if (runs->items[k].id != alert->run)
+                continue;
+            char *message = xasprintf("%s of %s is withdrawn, as run %" PRId64
+                                      ", which found it, was forgotten. It may still hold.",
+                                      event_kind_names[alert->kind], alert->subject, alert->run);
+            events_take(&cleared, event_of_clearing(alert, 0, message));
+        }
+    }
+    if (rc == 0)
+        rc = store_add_events(store, &cleared, err);
+    events_release(&cleared);
+    alerts_release(&open);
+    return rc;
 }

@@ -77,6 +77,22 @@ test_an_unproven_requirement_is_told_again_if_it_fails_and_clears_nothing() {
     expect_json '[.events[].message]' '["bandwidth>=90Gbit/s is no longer required.","latency<2us is no longer required."]'
 }
 
+test_forgetting_the_run_that_found_a_fault_clears_its_alert() {
+    watched
+    night 6
+    night 6 --slow 2
+    night 6 --slow 2 --memory 200000
+    expect_alerts 2
+    hc forget 2 3 3
+    hc sweep --format json
+    expect_status 0
+    expect_json '[.events[] | [.kind, .run, .message]]' \
+        '[["cleared",null,"slow-link of n0002 is withdrawn, as run 3, which found it, was forgotten. It may still hold."]]'
+    expect_alerts 1
+    night 6 --slow 2 --memory 200000
+    expect_events slow-link
+}
+
 test_a_fault_that_spreads_has_not_cleared() {
     watched
     night 6 --slow 2 --memory 200000

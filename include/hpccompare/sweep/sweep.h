@@ -38,6 +38,10 @@ int sweep_run(struct store *store, const struct sweep_options *options,
 int sweep_acknowledge(struct store *store, const struct sweep_outcome *outcome, struct error *err);
 void sweep_outcome_release(struct sweep_outcome *outcome);
 
+/* An alert is deleted with the run that found it. Call this first, in the same transaction: it
+ * stores a 'cleared' event for each such alert, which the next sweep announces. */
+int sweep_withdraw_alerts(struct store *store, const struct runs *runs, struct error *err);
+
 /* Entries that run the command, a list of words, every night. */
 int sweep_write_cron(FILE *out, const struct strlist *command, struct error *err);
 int sweep_write_systemd(FILE *out, const struct strlist *command, struct error *err);
