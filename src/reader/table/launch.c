@@ -14,8 +14,7 @@ enum {
     FORM_DIGITS = 15
 };
 
-/* Where the command starts in the line, or NULL. */
-static const char *find_launcher(const char *text)
+const char *launch_find_command(const char *text)
 {
     static const char *const launchers[] = {"mpirun ", "mpiexec ", "mpiexec.hydra ",
                                             "aprun ",  "jsrun ",   "srun "};
@@ -104,6 +103,19 @@ static bool has_prompt(const char *text)
     return sign && (sign == text || memchr(text, '@', (size_t)(sign - text)));
 }
 
+static bool is_traced(const char *text)
+{
+    return text_starts(text, "+ ") || text_starts(text, "++ ");
+}
+
+bool launch_is_typed(const char *text)
+{
+    const char *command = launch_find_command(text);
+    if (command == text)
+        return text_starts(strchr(command, ' '), " -");
+    return command && (has_prompt(text) || is_traced(text));
+}
+
 static void find_program(const struct strlist *words, char program[static BENCHMARK_NAME_SIZE])
 {
     static const char *const prefixes[] = {"osu_", "IMB-", "NPmpi", NULL};
@@ -122,8 +134,8 @@ bool launch_log_read(struct launch_log *log, const char *text)
     log->pending.ucx_inter |= strstr(text, "inter-node cfg#") != NULL;
     if (text_starts(text, "[mpiexec@") || text_starts(text, "[proxy:")) /* Hydra's messages */
         log->pending.starter = STARTER_OTHER;
-    const char *command = find_launcher(text);
-    bool prompted = has_prompt(text), traced = text_starts(text, "+ ") || text_starts(text, "++ ");
+    const char *command = launch_find_command(text);
+    bool prompted = has_prompt(text), traced = is_traced(text);
     if (!command) {
         if (prompted) /* A trace is different: it shows each part of one pipeline. */
             log->pending = (struct launch_signs){0};

@@ -104,8 +104,14 @@ static int name_untitled(struct scan *scan, const struct line *row, struct error
                          "line %zu: the table is called %s, which prints other columns; name it "
                          "with --benchmark, such as --benchmark %s",
                          scan->table.line, said.name, naming_example(header));
+    bool is_mentioned = naming_fits(&scan->mentioned, header);
+    if (assumed && is_mentioned && scan->mention == MENTION_OVERTAKEN)
+        return error_set(err, ERROR_USAGE,
+                         "line %zu: the table has no title, and could be that of %s or of a later "
+                         "launch; name it with --benchmark, such as --benchmark %s",
+                         scan->table.line, scan->mentioned.name, scan->mentioned.name);
     if (assumed)
-        name = naming_fits(&scan->mentioned, header) ? scan->mentioned.name : naming_usual(header);
+        name = is_mentioned ? scan->mentioned.name : naming_usual(header);
     struct foreign_benchmark *benchmark = &scan->preamble.title.benchmark;
     if (!name || !catalogue_find(name, benchmark))
         return error_set(err, ERROR_USAGE,

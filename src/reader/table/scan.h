@@ -4,6 +4,13 @@
 
 #include "table.h"
 
+/* How far the last mention of an OSU program can name a table. */
+enum mention {
+    MENTION_IN_TEXT, /* "Running osu_bw", which may be about the launch that follows */
+    MENTION_LAUNCHED,
+    MENTION_OVERTAKEN /* something else was launched since, so the rows could be either's */
+};
+
 struct scan {
     const struct read_options *options;
     struct cursor start;
@@ -16,7 +23,7 @@ struct scan {
     struct foreign_benchmark heading;   /* a person's title, until a table takes it */
     bool after_heading;                 /* the last line was one */
     struct foreign_benchmark mentioned; /* by the last command line, or NetPIPE's notice */
-    bool osu_was_launched;              /* the last mention of an OSU program was in a command */
+    enum mention mention;
     /* The last command for an OSU program, until a title says what it measured. */
     struct foreign_benchmark commanded;
     enum buffer commanded_buffer;

@@ -269,36 +269,52 @@ static const char *find_mention(const char *text, struct foreign_benchmark *ment
     return last;
 }
 
-/* Rows use up a mention. One that is left when something else is launched printed none. A mention
- * outside a command, as in "Running osu_bw", may well be about the launch that follows it. */
-static void forget_failed_launch(struct scan *scan)
+/* Sets the buffers of the mentioned program if these words, which follow its name, tell them. */
+static bool read_buffers(struct scan *scan, const char *command)
 {
-    if (scan->osu_was_launched && scan->mentioned.tool == TOOL_OSU)
-        scan->mentioned = scan->commanded = (struct foreign_benchmark){0};
+    if (!launch_read_buffer(command, &scan->mentioned, &scan->commanded_buffer))
+        return false;
+    scan->commanded = scan->mentioned;
+    return true;
+}
+
+static void take_mention(struct scan *scan, const char *program, bool is_command)
+{
+    scan->mention = is_command ? MENTION_LAUNCHED : MENTION_IN_TEXT;
+    if (read_buffers(scan, program))
+        return;
+    bool is_whole = is_command && !strchr(program, '$');
+    scan->commanded = is_whole ? scan->mentioned : (struct foreign_benchmark){0};
+    scan->commanded_buffer = BUFFER_HOST;
 }
 
 /* A command line proves no placement. It does show that an earlier map is another launch's. */
 static int read_command_line(struct scan *scan, const char *text, struct error *err)
 {
+    const struct foreign_benchmark earlier = scan->mentioned;
     const char *program = find_mention(text, &scan->mentioned);
     const bool ends_launch = launch_log_read(&scan->launches, text);
+    const bool continues = scan->command_goes_on;
     /* A shell that reports a crash repeats the command. */
     const bool is_command =
-        scan->command_goes_on ||
-        (ends_launch && scan->launches.pending.echoed && !message_read(text).crash);
-    enum buffer buffer = BUFFER_HOST;
+        continues || (ends_launch && scan->launches.pending.echoed && !message_read(text).crash);
+    /* So may an error message, or "+ tee osu_bw"; they say nothing new of the launch. */
+    const bool repeats = scan->mention != MENTION_IN_TEXT && !continues &&
+                         !(is_command && launch_find_command(text)) &&
+                         text_equal(earlier.name, scan->mentioned.name);
     if (ends_launch)
         rank_map_clear(&scan->map);
-    if (program)
-        scan->osu_was_launched = is_command;
-    else if (is_command && !scan->command_goes_on)
-        forget_failed_launch(scan);
     scan->command_goes_on = is_command && text_ends(text, "\\");
-    if (program) {
-        bool is_known = launch_read_buffer(program, &scan->mentioned, &buffer) ||
-                        (is_command && !strchr(program, '$'));
-        scan->commanded = is_known ? scan->mentioned : (struct foreign_benchmark){0};
-        scan->commanded_buffer = buffer;
+    if (program && repeats) {
+        read_buffers(scan, program);
+    } else if (program) {
+        take_mention(scan, program, is_command);
+    } else if (scan->mention == MENTION_LAUNCHED && continues) {
+        char *command = xasprintf("%s %s", scan->mentioned.name, text);
+        read_buffers(scan, command);
+        free(command);
+    } else if (scan->mention == MENTION_LAUNCHED && launch_is_typed(text)) {
+        scan->mention = MENTION_OVERTAKEN;
     }
     return program && is_command ? end_other_benchmark(scan, &scan->mentioned, err) : 0;
 }
@@ -311,7 +327,7 @@ static int read_line(struct scan *scan, struct line *line, struct error *err)
     taken = taken ? taken : read_preamble(scan, line, err);
     taken = taken ? taken : read_bare_row(scan, line, previous_width, err);
     taken = taken ? taken : read_listed_row(scan, line, err);
-    if (!taken && !scan->bare_width && line->size >= strlen("MB/s")) {
+    if (!taken && !scan->bare_width && (line->size >= strlen("MB/s") || scan->command_goes_on)) {
         taken = read_header(scan, line, err);
         taken = taken ? taken : read_netpipe_row(scan, line, err);
 
