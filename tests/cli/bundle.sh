@@ -298,30 +298,37 @@ test_a_stopped_job_cleans_up_and_names_its_file() {
     expect_not_out damaged-output
 }
 
-is_gone() { ! kill -0 "$1" 2>/dev/null; }
-
-# A scheduler signals one process after another, and may reach the outermost last. By then the job
-# has recorded a failure (its command was hit), or has left no end mark (its own shell was hit).
-test_a_signal_is_told_though_the_jobs_other_processes_got_theirs_first() {
-    vendor 'scheduler: "pbspro", nodes: 1,
-        setup: ["echo $$ >~/shell; sh -c \"echo \\$\\$ >~/command; exec sleep 100\""]'
+test_ctrl_c_leaves_nothing_running() {
+    vendor 'scheduler: "none", nodes: 1, setup: ["(trap \"\" INT; echo $BASHPID >~/pid; exec sleep 100)"]'
     bundle
+    set -m # Gives the bundle a process group, and SIGINT's usual meaning.
+    bash job.sh >log 2>&1 &
+    set +m
+    eventually 60 test -s ~/pid
+    kill -INT -- -$!
+    wait $! && fail 'it succeeded'
+    ! grep -qs . "/proc/$(<~/pid)/cmdline" || fail 'a process was left behind'
+    hc import hpccompare-*.out
+    expect_out 'stopped by SIGINT'
+    expect_not_out setup-failed
+}
+
+# A scheduler signals one process after another, and may reach the outermost last. The pause for
+# that is made longer here, so that a slow machine cannot miss it.
+test_a_signal_is_told_though_the_jobs_other_processes_got_theirs_first() {
+    vendor 'scheduler: "pbspro", nodes: 1, setup: ["echo $$ >~/shell; sleep 100"]'
+    bundle
+    sed -i 's/^hc_signal_lag_s=.*/hc_signal_lag_s=30/' job.sh
     uname -n >nodes
-    local first outermost
-    for first in command shell; do
-        rm -f ~/command hpccompare-*.out
-        PBS_JOBID=1 PBS_O_WORKDIR=$PWD PBS_NODEFILE=$PWD/nodes bash job.sh >log 2>&1 &
-        outermost=$!
-        eventually 60 test -s ~/command
-        kill "$(cat ~/"$first")"
-        eventually 60 is_gone "$(cat ~/shell)"
-        sleep 0.3
-        kill "$outermost"
-        wait "$outermost" && fail 'it succeeded'
-        hc import hpccompare-*.out
-        expect_out 'stopped by SIGTERM'
-        expect_not_out damaged-output
-    done
+    PBS_JOBID=1 PBS_O_WORKDIR=$PWD PBS_NODEFILE=$PWD/nodes bash job.sh >log 2>&1 &
+    eventually 60 test -s ~/shell
+    kill "$(cat ~/shell)"
+    sleep 0.5
+    kill $!
+    wait $! && fail 'it succeeded'
+    hc import hpccompare-*.out
+    expect_out 'stopped by SIGTERM'
+    expect_not_out damaged-output
 }
 
 test_a_provider_that_is_only_for_bundles_gets_no_job_from_here() {

@@ -251,4 +251,49 @@ test_too_few_hosts_are_refused_at_once() {
     expect_err 'names 1 host'
 }
 
+# Starts a job that measures its first variant and hangs in the second. The files 'command',
+# 'variant' and 'job' in ~ name its processes, which a scheduler may signal in any order. The job's
+# pause for that is made longer, so that a slow machine cannot miss it.
+start_hanging_job() {
+    write_script '{variants: {stuck: {
+        setup: ["echo $BASHPID >~/variant", "sh -c \"echo \\$\\$ >~/command; exec sleep 100\""],
+        teardown: ["touch ~/tearing; until [ -e ~/go ]; do sleep 0.1; done; touch ~/torn"]}}}'
+    sed -i 's/^hc_signal_lag_s=.*/hc_signal_lag_s=10/' job.sh
+    HPCCOMPARE_HOSTS=$'a\nb' bash job.sh &
+    echo $! >~/job
+    eventually 60 test -s ~/command
+}
+
+test_a_job_whose_command_is_signalled_first_does_not_count_as_complete() {
+    start_hanging_job
+    touch ~/go
+    kill "$(<~/command)"
+    eventually 60 test -e ~/torn
+    sleep 0.5
+    kill "$(<~/job)"
+    wait "$(<~/job)" && fail 'it succeeded'
+    expect_output 'launch-end status=0'
+    expect_equal "$(find ~/.hpccompare -name end)" ''
+}
+
+test_a_late_signal_does_not_cut_the_teardown_short() {
+    start_hanging_job
+    kill "$(<~/command)"
+    eventually 60 test -e ~/tearing
+    kill "$(<~/variant)" "$(<~/job)"
+    touch ~/go
+    eventually 30 test -e ~/torn
+}
+
+has_skipped() { [[ $(output) == *'@hpccompare skipped'* ]]; }
+
+test_a_signalled_variant_is_not_said_to_have_run_out_of_time() {
+    start_hanging_job
+    touch ~/go
+    kill "$(awk '/^PPid/ { print $2 }' "/proc/$(<~/variant)/status")" "$(<~/command)"
+    eventually 60 has_skipped
+    expect_equal "$(output | grep -c walltime)" 0
+    kill "$(<~/job)"
+}
+
 run_tests "$@"

@@ -84,10 +84,9 @@ hc_start_execution() {
     hc_supervise
 }
 
-# A scheduler signals one process after another, so the job can die before this shell learns why.
 hc_await_signal() {
     local tenths
-    for ((tenths = 0; tenths < 20; tenths++)); do
+    for ((tenths = 0; tenths < 10 * hc_signal_lag_s; tenths++)); do
         [ -z "$hc_signal" ] || return
         sleep 0.1
     done
@@ -117,6 +116,8 @@ hc_explain_early_end() {
     [ ! -e state ] || IFS='|' read -r _ reason detail <state
     if [ "$hc_signal" ]; then
         hc_say "the job was stopped by SIG$hc_signal after $SECONDS s"
+    elif [ "$reason" = cancelled ]; then
+        hc_say "the job was stopped by a signal after $SECONDS s"
     elif [[ $detail == *"'workdir'"* ]]; then
         hc_say "${detail%%;*}; run it from a folder that all hosts share"
     else
@@ -137,7 +138,7 @@ hc_close_output() {
     hc_result=1
     if [[ $(cat end 2>/dev/null) =~ status=([0-9]+).*started=([0-9]+)\ ended=([0-9]+) ]]; then
         hc_result=${BASH_REMATCH[1]} seconds=$((BASH_REMATCH[3] - BASH_REMATCH[2]))
-        # A job whose command got the signal first has time to record its end.
+        # A job may just finish while it is being stopped.
         [[ -z $hc_signal ]] || hc_explain_early_end 2>&1 | tee -a output
     else
         [ ! -e started ] || seconds=$(($(date +%s) - $(stat -c %Y started)))
@@ -151,8 +152,7 @@ hc_close_output() {
 hc_execute() {
     local hc_origin hc_returned hc_result hc_signal='' signal pid
     hc_check_start "$@"
-    # Grid Engine's -notify sends USR1 before it suspends a job, and USR2 before it kills one.
-    for signal in TERM INT HUP XCPU USR1 USR2; do
+    for signal in "${hc_stop_signals[@]}"; do
         # shellcheck disable=SC2064 # each trap names its own signal
         trap "hc_signal=\${hc_signal:-$signal}" "$signal"
     done
@@ -162,8 +162,8 @@ hc_execute() {
     hc_start_execution </dev/null >job.log 2>&1 &
     pid=$!
     [ "$hc_signal" ] || wait "$pid"
-    grep -qs ' status=0 ' end || hc_await_signal
-    trap '' TERM INT HUP XCPU USR1 USR2 PIPE
+    [ -e end ] || hc_await_signal
+    trap '' "${hc_stop_signals[@]}" PIPE
     [[ -e end && -z $hc_signal ]] || hc_stop_execution "$pid"
     hc_close_output
     cd "$hc_origin" && rm -rf "${hc_folder%/*}"

@@ -72,8 +72,14 @@ hc_try_variant() {
         "link_gbit=$hc_link_gbit"
     hc_reach "$hc_exit_setup"
     hc_within $((limit > 1 ? limit : 1)) "HPCCOMPARE_STEP=$hc_token" hc_run_variant
-    [ $? != 124 ] || hc_say "variant '$hc_variant' was stopped at the end of its share of the" \
-        "walltime; raise 'walltime', or look for a 'setup' or 'teardown' line that hangs"
+    case $? in
+    0) ;;
+    124)
+        hc_say "variant '$hc_variant' was stopped at the end of its share of the walltime; raise" \
+            "'walltime', or look for a 'setup' or 'teardown' line that hangs"
+        ;;
+    *) hc_note_failure ;;
+    esac
     read -r reached <"$hc_folder/reached"
     ((${reached:=1} <= 1)) || hc_skip_variant
     return "$reached"
@@ -90,6 +96,13 @@ hc_run_variants() {
         esac
     done
     return "$hc_best"
+}
+
+# A job that is being stopped must leave no end mark, or it would count as complete.
+hc_pause_after_failure() {
+    local failed_at
+    read -r failed_at 2>/dev/null <failed-at || return
+    ((SECONDS - failed_at > hc_signal_lag_s)) || sleep "$hc_signal_lag_s"
 }
 
 hc_queue_used() {
@@ -158,6 +171,7 @@ hc_main() {
             "shares $HPCCOMPARE_BUSY with other work"
         hc_run_variants
         hc_result=$?
+        hc_pause_after_failure
         hc_stop_marked "HPCCOMPARE_STEP=$hc_token" 10
         hc_record job-end "status=$hc_result"
     } </dev/null >>output 2>&1

@@ -24,10 +24,23 @@ hc_stop_marked() {
     hc_signal_marked KILL "$1" || true
 }
 
+# A scheduler signals a job's processes one after another, so a shell may see its child die shortly
+# before its own signal comes. It waits this long before it calls that a failure of the job.
+# shellcheck disable=SC2034 # read by main.sh and bundle.sh
+hc_signal_lag_s=2
+
+# The signals that stop a job. Grid Engine's -notify sends USR1 before it suspends one, and USR2
+# before it kills one.
+hc_stop_signals=(TERM INT HUP QUIT XCPU USR1 USR2)
+
+# hc_was_stopped STATUS: whether one of them ended the command.
+hc_was_stopped() { (($1 > 128)) && [[ " ${hc_stop_signals[*]} " == *" $(kill -l "$1" 2>/dev/null) "* ]]; }
+
 # hc_within SECONDS NAME=VALUE COMMAND...: runs it in a subshell; status 124 if it had to be stopped.
 hc_within() { hc_within_unless false "$@"; }
 
-# hc_await SECONDS CHECK: reads hc_status, and fails when the time is up or CHECK succeeds.
+# hc_await SECONDS CHECK: reads hc_status. Fails with 124 when the time is up or CHECK succeeds, and
+# with 143, as after TERM, if the shell that was to write the status has been killed.
 # A second that lasts over five means that the job was suspended. Slurm's and PBS's clocks stand
 # still meanwhile, so SECONDS is put back.
 hc_await() {
@@ -39,26 +52,28 @@ hc_await() {
         hc_code=$?
         ((SECONDS - hc_before <= 5)) || SECONDS=$((hc_before + 1))
         hc_status+=$hc_part # A read that times out may have got a part of the line.
+        [[ $hc_code != 1 || $hc_status ]] || return 143
         ((hc_code > 128)) || break
-        ! "$2" || return 1
+        ! "$2" || return 124
     done
-    [ "$hc_status" ]
+    [ "$hc_status" ] || return 124
 }
 
 # hc_within_unless CHECK SECONDS NAME=VALUE COMMAND...: also stops it once CHECK, which runs every
 # second, succeeds.
 hc_within_unless() {
-    local hc_check=$1 hc_seconds=$2 hc_mark=$3 hc_pid hc_status
+    local hc_check=$1 hc_seconds=$2 hc_mark=$3 hc_pid hc_status hc_why
     shift 3
     {
         read -r hc_pid
         hc_await "$hc_seconds" "$hc_check" && return "$hc_status"
+        hc_why=$?
         # Held still meanwhile, so that what its exit trap starts is not stopped with the rest.
         kill -s STOP "$hc_pid" 2>/dev/null
         hc_stop_marked "$hc_mark"
         kill "$hc_pid" 2>/dev/null && kill -s CONT "$hc_pid" 2>/dev/null
         read -r -t 2 hc_status || kill -s KILL "$hc_pid" 2>/dev/null
-        return 124
+        return "$hc_why"
     } < <(
         (
             echo "$BASHPID"

@@ -102,7 +102,7 @@ hc_supervise() {
     fi
     hc_wait_for_hosts
     hc_set_state running "" "on ${hc_chosen[*]}"
-    trap ': >cancel' TERM HUP
+    trap ': >cancel' "${hc_stop_signals[@]}"
     hc_watch_job
     hc_clear_hosts
     # After a proper end the folder is being removed, and is best left alone.

@@ -3,7 +3,7 @@
 # In:  hc_folder, hc_token, hc_index, hc_stop_at, hc_budget_s, hc_plan, hc_site_plan, hc_site_parts
 #      and the variant's settings; process.sh, build.sh and launcher.sh.
 # Out: hc_run_variant prints the launches' records and output, and leaves the job's exit status so
-#      far in the file 'reached'.
+#      far in the file 'reached'. The file 'failed-at' has the time of the last failure.
 
 # hc_format_record TYPE KEY=VALUE...: sets hc_line. Empty values are left out.
 hc_format_record() {
@@ -49,6 +49,9 @@ hc_record_launch() {
 
 # How far the variant got, for the job's exit status; it may be killed at any time.
 hc_reach() { echo "$1" >"$hc_folder/reached"; }
+
+# For a failure that the scheduler's signal may have caused; our own time limits are none.
+hc_note_failure() { echo "$SECONDS" >"$hc_folder/failed-at"; }
 
 # hc_output_since OFFSET
 hc_output_since() { tail -c "+$(($1 + 1))" "$hc_folder/output"; }
@@ -155,7 +158,7 @@ hc_launch() {
         case $? in
         0) hc_failures[$hc_kind]=0 && hc_reach 0 ;;
         124) hc_failures[$hc_kind]=2 ;;
-        *) hc_failures[$hc_kind]=$((${hc_failures[$hc_kind]:-0} + 1)) ;;
+        *) hc_failures[$hc_kind]=$((${hc_failures[$hc_kind]:-0} + 1)) && hc_note_failure ;;
         esac
     fi
 }
@@ -187,7 +190,7 @@ hc_run_lines() {
     for hc_line; do
         eval "$hc_line" && continue
         hc_status=$?
-        if ((hc_status == 143)); then # TERM, as at the walltime: the line is not at fault.
+        if hc_was_stopped "$hc_status"; then # as at the walltime: the line is not at fault
             hc_say "variant '$hc_variant' was stopped during a '$hc_key' line: $hc_line"
         else
             hc_say "variant '$hc_variant': a '$hc_key' line failed with status $hc_status: $hc_line"
@@ -218,7 +221,8 @@ hc_run_variant() {
     for hc_item in $(compgen -e); do hc_first_values[$hc_item]=${!hc_item}; done
     export HPCCOMPARE_VARIANT=$hc_variant
     hc_load_environment || return
-    trap 'set +eu; hc_run_lines teardown "${hc_teardown[@]}" >&2' EXIT
+    # A TERM that killed the last command may reach this shell only during the teardown.
+    trap 'trap : TERM; set +eu; hc_run_lines teardown "${hc_teardown[@]}" >&2' EXIT
     trap 'exit 143' TERM
     hc_run_lines setup "${hc_setup[@]}" || return
     set +eu
