@@ -145,6 +145,17 @@ static struct spoilt most_spoilt(const struct result *result, const struct rank_
     return spoilt;
 }
 
+/* A launch that was cut short has its loops' waiting, but no rank has reported its own. */
+static char *describe_waiter(const struct rank_evidence *waiter, bool stolen)
+{
+    double percent = floor(100 * waited_share(waiter));
+    if (percent == 0)
+        return xstrdup("A rank waited for a CPU");
+    return xasprintf("On %s, a rank waited for a CPU %.0f%% of the time%s",
+                     text_or(waiter->host, "one node"), percent,
+                     stolen ? ", mostly as the hypervisor took it away (steal time)" : "");
+}
+
 static void check_contention(struct result *result)
 {
     const struct rank_evidence *waiter = typical_waiter(&result->evidence);
@@ -158,9 +169,7 @@ static void check_contention(struct result *result)
 
     bool stolen = waiter->stolen_share > waiter->queued_share;
     const char *remedy = stolen ? REMEDY_STEAL : REMEDY_OTHER_WORK;
-    char *cause = xasprintf("On %s, a rank waited for a CPU %.0f%% of the time%s",
-                            text_or(waiter->host, "one node"), floor(100 * waited_share(waiter)),
-                            stolen ? ", mostly as the hypervisor took it away (steal time)" : "");
+    char *cause = describe_waiter(waiter, stolen);
     if (spoilt.share >= LARGE_SHARE)
         findings_report(&result->findings, RULE_CPU_CONTENTION, SEVERITY_SUSPECT, remedy,
                         "%s. About %.0f%% of %s is that waiting, not %s.", cause,

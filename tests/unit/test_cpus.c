@@ -20,6 +20,12 @@ START_TEST(waiting_in_every_message_is_in_the_figure)
     assert_outcome("suspect cpu-contention");
     assert_contains(first_message(), "On b, a rank waited for a CPU 98% of the time.");
     assert_contains(first_message(), "% of the latency is that waiting");
+
+    struct launch_evidence *cut = job(500, NULL, "a/1 b/2");
+    add_loop(cut, 0, 500, 1500, 0.98);
+    cut->ranks[1].queued_share = 0;
+    assert_outcome("suspect cpu-contention");
+    assert_contains(first_message(), "A rank waited for a CPU. About");
 }
 END_TEST
 
