@@ -115,6 +115,19 @@ int store_add_events(struct store *store, const struct events *events, struct er
     return statement_close(&insert, err);
 }
 
+int store_find_later_clearing(struct store *store, const char *key, int64_t *number,
+                              struct error *err)
+{
+    struct statement query;
+    statement_open(&query, store,
+                   "SELECT max(id) FROM events"
+                   " WHERE kind = ? AND id > (SELECT id FROM events WHERE key = ?)");
+    bind_text(&query, event_kind_names[EVENT_CLEARED]);
+    bind_text(&query, key);
+    *number = statement_row(&query) ? column_int(&query) : 0;
+    return statement_close(&query, err);
+}
+
 int store_unsent_events(struct store *store, enum event_channel channel, int limit,
                         struct events *events, struct error *err)
 {

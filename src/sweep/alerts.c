@@ -108,6 +108,20 @@ const struct alert *ledger_find(const struct ledger *ledger, const struct run *r
     return NULL;
 }
 
+char *alert_sentence(const struct alert *alert, const char *words)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+    if (alert->kind == EVENT_REGRESSION)
+        fprintf(out, "the collapse in %s", alert->subject);
+    else
+        fprintf(out, "%s of %s", event_kind_names[alert->kind], alert->subject);
+    if (alert->variant && !text_equal(alert->variant, DEFAULT_VARIANT))
+        fprintf(out, " (variant %s)", alert->variant);
+    fprintf(out, " %s", words);
+    return text_close(&text);
+}
+
 char *alert_describe_absent(const struct alert *alert, const struct result *result)
 {
     struct strlist present = hosts_names(&result->hosts), absent = {0};
@@ -152,9 +166,8 @@ void ledger_clear_unwatched(struct ledger *ledger)
         if (alert->kind != EVENT_REGRESSION && is_known(ledger->sweep, alert->provider) &&
             !is_watched(ledger->sweep, alert))
             ledger_clear(ledger, alert, alert->run,
-                         xasprintf("%s of %s is no longer watched, as the sweep runs no such job. "
-                                   "It may still hold.",
-                                   event_kind_names[alert->kind], alert->subject));
+                         alert_sentence(alert, "is no longer watched, as the sweep runs no such "
+                                               "job. It may still hold."));
     }
 }
 
@@ -168,10 +181,11 @@ int sweep_withdraw_alerts(struct store *store, const struct runs *runs, struct e
         for (size_t k = 0; k < runs->count; k++) {
             if (runs->items[k].id != alert->run)
                 continue;
-            char *message = xasprintf("%s of %s is withdrawn, as run %" PRId64
-                                      ", which found it, was forgotten. It may still hold.",
-                                      event_kind_names[alert->kind], alert->subject, alert->run);
-            events_take(&cleared, event_of_clearing(alert, 0, message));
+            char *words = xasprintf("is withdrawn, as run %" PRId64
+                                    ", which found it, was forgotten. It may still hold.",
+                                    alert->run);
+            events_take(&cleared, event_of_clearing(alert, 0, alert_sentence(alert, words)));
+            free(words);
         }
     }
     if (rc == 0)

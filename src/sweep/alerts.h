@@ -35,6 +35,9 @@ const struct alert *ledger_find(const struct ledger *ledger, const struct run *r
 /* Clears the alerts of jobs that the sweep no longer runs. */
 void ledger_clear_unwatched(struct ledger *ledger);
 
+/* The alert's name and then these words: "slow-link of n2 (variant tcp) WORDS". */
+char *alert_sentence(const struct alert *alert, const char *words);
+
 /* The scheduler may never give us the faulty nodes again, so a run without them clears the alert
  * too. These words, which may be empty, say what it does not prove. */
 char *alert_describe_absent(const struct alert *alert, const struct result *result);
@@ -43,6 +46,7 @@ char *alert_describe_absent(const struct alert *alert, const struct result *resu
 int requirements_review(struct ledger *ledger, struct run *run, const struct results *results,
                         struct error *err);
 void slow_parts_review(struct ledger *ledger, const struct run *run, const struct results *results);
-void regressions_review(struct ledger *ledger, const struct comparison *comparison);
+int regressions_review(struct ledger *ledger, const struct comparison *comparison,
+                       struct error *err);
 
 #endif

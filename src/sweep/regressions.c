@@ -1,10 +1,12 @@
 /* Events for lasting changes for the worse, and alerts for sudden collapses. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "alerts.h"
 #include "hpccompare/base/clock.h"
 #include "hpccompare/base/memory.h"
 #include "hpccompare/report/phrases.h"
+#include "hpccompare/store/sweeps.h"
 
 /* Consumes the message. */
 static struct event event_of_regression(const struct change *change, char *message)
@@ -52,11 +54,30 @@ static bool any_row_upholds(const struct comparison *comparison, const struct al
     return upholds;
 }
 
-/* is_seen has an entry for each open alert. The event has the key that the lasting change would
- * get, so that it is not told again once that is certain. */
-static void review_collapse(struct ledger *ledger, const struct comparison *comparison,
-                            const struct ranked_row *row, const struct metric *metric,
-                            bool *is_seen)
+/* The event has the key that the lasting change would get, so that it is not told again once that
+ * is certain. A collapse that was cleared, by a run that has since been left out, needs a new one.
+ */
+static int raise_collapse(struct ledger *ledger, const struct change *collapse, const char *subject,
+                          struct error *err)
+{
+    struct event event = event_of_regression(collapse, phrase_collapse(collapse));
+    int64_t clearing;
+    int rc = store_find_later_clearing(ledger->sweep->store, event.key, &clearing, err);
+    if (clearing) {
+        char *key = xasprintf("%s:%" PRId64, event.key, clearing);
+        free(event.key);
+        event.key = key;
+    }
+    ledger_raise(ledger, (struct alert){.kind = EVENT_REGRESSION, .run = collapse->run},
+                 collapse->row->key.variant, subject, event.message);
+    events_take(&ledger->events, event);
+    return rc;
+}
+
+/* is_seen has an entry for each open alert. */
+static int review_collapse(struct ledger *ledger, const struct comparison *comparison,
+                           const struct ranked_row *row, const struct metric *metric, bool *is_seen,
+                           struct error *err)
 {
     struct change collapse;
     bool has_collapsed = row_find_collapse(row, metric, &collapse), is_known = false;
@@ -72,36 +93,35 @@ static void review_collapse(struct ledger *ledger, const struct comparison *comp
             ledger_clear(ledger, alert, row->newest.run,
                          phrase_collapse_end(row, metric, alert->run));
     }
-    if (has_collapsed && !is_known) {
-        char *message = phrase_collapse(&collapse);
-        ledger_raise(ledger, (struct alert){.kind = EVENT_REGRESSION, .run = collapse.run},
-                     row->key.variant, subject, message);
-        events_take(&ledger->events, event_of_regression(&collapse, message));
-    }
+    int rc = has_collapsed && !is_known ? raise_collapse(ledger, &collapse, subject, err) : 0;
     free(collapse.id);
     free(subject);
+    return rc;
 }
 
-static void review_collapses(struct ledger *ledger, const struct comparison *comparison)
+static int review_collapses(struct ledger *ledger, const struct comparison *comparison,
+                            struct error *err)
 {
     const struct ranked_table *table;
     bool *is_seen = xcalloc(ledger->open.count, sizeof *is_seen);
+    int rc = 0;
     for (size_t i = 0; (table = comparison_table_at(comparison, i)); i++)
         for (size_t k = 0; k < table->count; k++)
-            for (size_t m = 0; m < table->rows[k].figure_count; m++)
-                review_collapse(ledger, comparison, &table->rows[k],
-                                table->rows[k].figures[m].metric, is_seen);
+            for (size_t m = 0; m < table->rows[k].figure_count && rc == 0; m++)
+                rc = review_collapse(ledger, comparison, &table->rows[k],
+                                     table->rows[k].figures[m].metric, is_seen, err);
     for (size_t i = 0; i < ledger->open.count; i++) {
         const struct alert *alert = &ledger->open.items[i];
         if (alert->kind == EVENT_REGRESSION && !is_seen[i])
             ledger_clear(ledger, alert, alert->run,
-                         xasprintf("the collapse in %s no longer counts: its run was left out.",
-                                   alert->subject));
+                         alert_sentence(alert, "no longer counts: its run was left out."));
     }
     free(is_seen);
+    return rc;
 }
 
-void regressions_review(struct ledger *ledger, const struct comparison *comparison)
+int regressions_review(struct ledger *ledger, const struct comparison *comparison,
+                       struct error *err)
 {
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
@@ -109,5 +129,5 @@ void regressions_review(struct ledger *ledger, const struct comparison *comparis
             comparison_newest_change(comparison, change) == change)
             events_take(&ledger->events, event_of_regression(change, phrase_change(change)));
     }
-    review_collapses(ledger, comparison);
+    return review_collapses(ledger, comparison, err);
 }

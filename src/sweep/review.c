@@ -121,7 +121,8 @@ int review_changes(struct sweep *sweep, const struct comparison *comparison, str
     if (store_begin(sweep->store, err) < 0)
         return -1;
     int rc = ledger_open(&ledger, sweep, err);
-    regressions_review(&ledger, comparison);
+    if (rc == 0)
+        rc = regressions_review(&ledger, comparison, err);
     return store_end(sweep->store, ledger_close(&ledger, rc, err), err);
 }
 

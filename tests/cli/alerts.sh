@@ -143,6 +143,26 @@ test_a_collapse_is_told_on_its_first_night_and_not_again_as_a_lasting_change() {
     expect_alerts 0
 }
 
+test_a_collapse_is_told_again_when_its_recovery_is_left_out() {
+    watched
+    nights old 2 2.02 1.98 2 2 1.99 2 2.05 9.5
+    hc sweep
+    nights old 2
+    hc sweep --format json
+    expect_events 'cleared cleared'
+    hc forget 11
+    hc sweep --format json
+    expect_status 3
+    expect_events 'regression regression'
+    nights old 9.4 9.6 9.5 9.5 9.4
+    hc sweep --format json
+    expect_events ''
+    sql "UPDATE alerts SET variant = 'tcp'"
+    hc forget 10
+    expect_sql "SELECT message FROM events WHERE message LIKE '%latency%withdrawn%'" \
+        'the collapse in latency (variant tcp) is withdrawn, as run 10, which found it, was forgotten. It may still hold.'
+}
+
 test_a_collapse_that_ends_without_a_recovery_says_so() {
     local run
     watched
