@@ -110,7 +110,8 @@ test_doctor_finds_a_wrong_scheduler_or_connection() {
     expect_out 'skipped scheduler'
 }
 
-sshd_lines() { grep -c carol "$LAB/log/login.sshd" || true; }
+# sshd may log the end of a closed connection at any time.
+sshd_lines() { grep carol "$LAB/log/login.sshd" | grep -cvE 'Disconnected from user|session closed' || true; }
 
 test_only_login_ever_authenticates() {
     local before

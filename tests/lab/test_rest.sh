@@ -39,6 +39,7 @@ test_a_run_needs_no_shell_and_stores_no_token() {
     change '"scheduler_args": ["--comment", "a \"b\" $(c)", "--mem=100M"], "walltime": "150s"'
     hc submit --provider other --wait --format json
     expect_verified
+    await_empty_queue # The counts shrink while a job completes.
     expect_equal "$(job_field NumNodes) $(job_field TimeLimit) $(job_field Requeue)" '2 3:00 0'
     expect_equal "$(job_field OverSubscribe) $(job_field NumCPUs) $(job_field MinMemory)" 'NO 4 100M'
     lab_user login squeue -h -t all -o %k | grep -qxF 'a "b" $(c)'
@@ -114,7 +115,7 @@ test_with_ssh_the_token_and_output_come_through_it() {
         \"rest\": {\"url\": null, \"token_env\": null, \"unix_socket\": \"$LAB_REST_SOCKET\"}"
     hc submit --provider other --wait --format json
     expect_verified
-    [ ! -e "$LAB_HOME/public_html/hc runs/$(last_run token)" ] || fail "its folder is left"
+    expect_cleaned_up "$LAB_HOME/public_html/hc runs/$(last_run token)"
 }
 
 # A relay that cuts the first download of the output in mid-file, and drops the reply to a POST.
