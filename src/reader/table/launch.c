@@ -14,7 +14,8 @@ enum {
     FORM_DIGITS = 15
 };
 
-const char *launch_find_command(const char *text)
+/* Where the command starts in the line, or NULL. */
+static const char *find_launcher(const char *text)
 {
     static const char *const launchers[] = {"mpirun ", "mpiexec ", "mpiexec.hydra ",
                                             "aprun ",  "jsrun ",   "srun "};
@@ -110,10 +111,12 @@ static bool is_traced(const char *text)
 
 bool launch_is_typed(const char *text)
 {
-    const char *command = launch_find_command(text);
-    if (command == text)
-        return text_starts(strchr(command, ' '), " -");
-    return command && (has_prompt(text) || is_traced(text));
+    const char *command = find_launcher(text);
+    if (!command || strstr(command, " --version"))
+        return false;
+    if (command == text) /* "mpirun noticed that ..." is a message. */
+        return strspn(strchr(command, ' ') + 1, "-./") > 0;
+    return (has_prompt(text) || is_traced(text)) && !strchr("'\"", command[-1]);
 }
 
 static void find_program(const struct strlist *words, char program[static BENCHMARK_NAME_SIZE])
@@ -134,7 +137,7 @@ bool launch_log_read(struct launch_log *log, const char *text)
     log->pending.ucx_inter |= strstr(text, "inter-node cfg#") != NULL;
     if (text_starts(text, "[mpiexec@") || text_starts(text, "[proxy:")) /* Hydra's messages */
         log->pending.starter = STARTER_OTHER;
-    const char *command = launch_find_command(text);
+    const char *command = find_launcher(text);
     bool prompted = has_prompt(text), traced = is_traced(text);
     if (!command) {
         if (prompted) /* A trace is different: it shows each part of one pipeline. */

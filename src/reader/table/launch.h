@@ -28,10 +28,7 @@ struct launch_log {
 
 /* True if the line is an echoed command or names a launcher: an earlier launch is over. */
 bool launch_log_read(struct launch_log *log, const char *text);
-/* Where a launcher's command starts in the line, or NULL. */
-const char *launch_find_command(const char *text);
-/* True if the line itself runs a launcher: not a message about one, or a later part of a pipeline.
- */
+/* True if the line runs a launcher, and does not merely speak of one. */
 bool launch_is_typed(const char *text);
 /* False if the echoed command started something else, such as hostname. */
 bool launch_may_be_of(const struct launch_signs *signs, const struct foreign_benchmark *benchmark);

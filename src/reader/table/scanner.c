@@ -255,6 +255,8 @@ static bool is_destination(const char *command, const char *word)
 static const char *find_mention(const char *text, struct foreign_benchmark *mentioned)
 {
     const char *last = NULL;
+    if (text_starts(text, "+ tee ")) /* A trace gives each part of a pipeline its own line. */
+        return NULL;
     for (const char *found = strstr(text, "osu_"); found; found = strstr(found + 1, "osu_")) {
         if (last && is_destination(last, found))
             continue;
@@ -278,9 +280,13 @@ static bool read_buffers(struct scan *scan, const char *command)
     return true;
 }
 
-static void take_mention(struct scan *scan, const char *program, bool is_command)
+/* An error message that repeats the name of what was launched does not undo the launch. */
+static void take_mention(struct scan *scan, const char *program, bool is_command, bool is_repeated)
 {
-    scan->mention = is_command ? MENTION_LAUNCHED : MENTION_IN_TEXT;
+    if (is_command || (is_repeated && scan->mention != MENTION_IN_TEXT))
+        scan->mention = MENTION_LAUNCHED;
+    else
+        scan->mention = MENTION_IN_TEXT;
     if (read_buffers(scan, program))
         return;
     bool is_whole = is_command && !strchr(program, '$');
@@ -298,17 +304,11 @@ static int read_command_line(struct scan *scan, const char *text, struct error *
     /* A shell that reports a crash repeats the command. */
     const bool is_command =
         continues || (ends_launch && scan->launches.pending.echoed && !message_read(text).crash);
-    /* So may an error message, or "+ tee osu_bw"; they say nothing new of the launch. */
-    const bool repeats = scan->mention != MENTION_IN_TEXT && !continues &&
-                         !(is_command && launch_find_command(text)) &&
-                         text_equal(earlier.name, scan->mentioned.name);
     if (ends_launch)
         rank_map_clear(&scan->map);
     scan->command_goes_on = is_command && text_ends(text, "\\");
-    if (program && repeats) {
-        read_buffers(scan, program);
-    } else if (program) {
-        take_mention(scan, program, is_command);
+    if (program) {
+        take_mention(scan, program, is_command, text_equal(earlier.name, scan->mentioned.name));
     } else if (scan->mention == MENTION_LAUNCHED && continues) {
         char *command = xasprintf("%s %s", scan->mentioned.name, text);
         read_buffers(scan, command);
