@@ -115,15 +115,17 @@ int store_add_events(struct store *store, const struct events *events, struct er
     return statement_close(&insert, err);
 }
 
-int store_find_later_clearing(struct store *store, const char *key, int64_t *number,
+int store_find_later_clearing(struct store *store, const struct event *event, int64_t *number,
                               struct error *err)
 {
     struct statement query;
     statement_open(&query, store,
-                   "SELECT max(id) FROM events"
-                   " WHERE kind = ? AND id > (SELECT id FROM events WHERE key = ?)");
+                   "SELECT max(later.id) FROM events told JOIN events later ON later.id > told.id"
+                   " WHERE told.key = ? AND later.kind = ?"
+                   " AND later.provider IN (told.provider, ?)");
+    bind_text(&query, event->key);
     bind_text(&query, event_kind_names[EVENT_CLEARED]);
-    bind_text(&query, key);
+    bind_text(&query, event->provider);
     *number = statement_row(&query) ? column_int(&query) : 0;
     return statement_close(&query, err);
 }

@@ -62,7 +62,7 @@ static int raise_collapse(struct ledger *ledger, const struct change *collapse, 
 {
     struct event event = event_of_regression(collapse, phrase_collapse(collapse));
     int64_t clearing;
-    int rc = store_find_later_clearing(ledger->sweep->store, event.key, &clearing, err);
+    int rc = store_find_later_clearing(ledger->sweep->store, &event, &clearing, err);
     if (clearing) {
         char *key = xasprintf("%s:%" PRId64, event.key, clearing);
         free(event.key);

@@ -60,8 +60,9 @@ enum event_channel {
 
 /* An event whose key is known is left as it was. */
 int store_add_events(struct store *store, const struct events *events, struct error *err);
-/* The number of the newest 'cleared' event after the event with that key; 0 if there is none. */
-int store_find_later_clearing(struct store *store, const char *key, int64_t *number,
+/* If an event with this one's key is stored, the number of the provider's newest 'cleared' event
+ * after it; else 0. The provider may have been renamed in between. */
+int store_find_later_clearing(struct store *store, const struct event *event, int64_t *number,
                               struct error *err);
 /* The oldest events, up to limit, that have not gone through the channel. */
 int store_unsent_events(struct store *store, enum event_channel channel, int limit,
