@@ -46,6 +46,9 @@ expect_not_err() { ! contains "$SCRATCH/err" "$1" || fail "stderr holds '$1'"; }
 # expect_json FILTER VALUE: jq's raw, compact answer on the last stdout.
 expect_json() { expect_equal "$(jq -rc "$1" "$SCRATCH/out")" "$2"; }
 
+# expect_gone FILE: the process whose id is in the file has ended.
+expect_gone() { ! grep -qs . "/proc/$(<"$1")/cmdline" || fail "a process was left behind"; }
+
 sql() { sqlite3 -cmd '.timeout 30000' "$HPCCOMPARE_DB" "$1"; }
 expect_sql() { expect_equal "$(sql "$1")" "$2"; }
 

@@ -301,13 +301,11 @@ test_a_stopped_job_cleans_up_and_names_its_file() {
 test_ctrl_c_leaves_nothing_running() {
     vendor 'scheduler: "none", nodes: 1, setup: ["(trap \"\" INT; echo $BASHPID >~/pid; exec sleep 100)"]'
     bundle
-    set -m # Gives the bundle a process group, and SIGINT's usual meaning.
-    bash job.sh >log 2>&1 &
-    set +m
+    env --default-signal=INT setsid bash job.sh >log 2>&1 &
     eventually 60 test -s ~/pid
     kill -INT -- -$!
     wait $! && fail 'it succeeded'
-    ! grep -qs . "/proc/$(<~/pid)/cmdline" || fail 'a process was left behind'
+    expect_gone ~/pid
     hc import hpccompare-*.out
     expect_out 'stopped by SIGINT'
     expect_not_out setup-failed

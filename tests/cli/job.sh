@@ -18,7 +18,6 @@ submit() { hc submit --provider here --suite quick --wait --format json; }
 launches() { jq -sc "$1" "$SCRATCH/launches"; }
 output() { cat "$HOME"/.hpccompare/hc-*/output; }
 expect_output() { [[ $(output) == *"$1"* ]] || fail "no '$1' in: $(output)"; }
-expect_gone() { ! grep -qs . "/proc/$(<"$1")/cmdline" || fail "a process was left behind"; }
 
 # write_script JQ_OBJECT [SUITE]
 write_script() {

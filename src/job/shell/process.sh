@@ -31,10 +31,8 @@ hc_signal_lag_s=2
 
 # The signals that stop a job. Grid Engine's -notify sends USR1 before it suspends one, and USR2
 # before it kills one.
+# shellcheck disable=SC2034 # read by bundle.sh and supervisor.sh
 hc_stop_signals=(TERM INT HUP QUIT XCPU USR1 USR2)
-
-# hc_was_stopped STATUS: whether one of them ended the command.
-hc_was_stopped() { (($1 > 128)) && [[ " ${hc_stop_signals[*]} " == *" $(kill -l "$1" 2>/dev/null) "* ]]; }
 
 # hc_within SECONDS NAME=VALUE COMMAND...: runs it in a subshell; status 124 if it had to be stopped.
 hc_within() { hc_within_unless false "$@"; }

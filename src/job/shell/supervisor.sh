@@ -103,6 +103,7 @@ hc_supervise() {
     hc_wait_for_hosts
     hc_set_state running "" "on ${hc_chosen[*]}"
     trap ': >cancel' "${hc_stop_signals[@]}"
+    trap 'sleep 1; : >cancel' INT # Ctrl-C has reached the job too, whose teardown gets a moment.
     hc_watch_job
     hc_clear_hosts
     # After a proper end the folder is being removed, and is best left alone.

@@ -190,7 +190,8 @@ hc_run_lines() {
     for hc_line; do
         eval "$hc_line" && continue
         hc_status=$?
-        if hc_was_stopped "$hc_status"; then # as at the walltime: the line is not at fault
+        # After TERM, as at the walltime, or Ctrl-C, the line is not at fault.
+        if ((hc_status == 143 || hc_status == 130)); then
             hc_say "variant '$hc_variant' was stopped during a '$hc_key' line: $hc_line"
         else
             hc_say "variant '$hc_variant': a '$hc_key' line failed with status $hc_status: $hc_line"
