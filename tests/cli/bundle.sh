@@ -329,6 +329,25 @@ test_a_signal_is_told_though_the_jobs_other_processes_got_theirs_first() {
     expect_not_out damaged-output
 }
 
+has_recorded_its_end() { compgen -G 'hpccompare-*.tmp/*/end'; }
+
+test_a_signal_is_told_though_the_job_has_recorded_its_end() {
+    vendor 'scheduler: "none", nodes: 1, setup: ["sh -c \"echo \\$\\$ >~/pid; exec sleep 100\""]'
+    bundle
+    bash job.sh >log 2>&1 &
+    local outermost=$!
+    eventually 60 test -s ~/pid
+    kill -STOP "$outermost"
+    kill "$(cat ~/pid)"
+    eventually 60 has_recorded_its_end
+    kill "$outermost"
+    kill -CONT "$outermost"
+    wait "$outermost" && fail 'it succeeded'
+    hc import hpccompare-*.out
+    expect_out 'stopped by SIGTERM'
+    expect_not_out damaged-output
+}
+
 test_a_provider_that_is_only_for_bundles_gets_no_job_from_here() {
     vendor 'bundle_only: true'
     echo '{"scheduler": "slurm"}' | provider mine

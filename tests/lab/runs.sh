@@ -25,17 +25,6 @@ queue_is_empty() { [ -z "$(lab_user login squeue -h)" ]; }
 await_empty_queue() { eventually 180 queue_is_empty; }
 last_run() { sql "SELECT $1 FROM runs ORDER BY id DESC LIMIT 1"; }
 last_folder() { echo "$LAB_HOME/.hpccompare/$(last_run token)"; }
-
-# expect_cleaned_up FOLDER: a wait does not outlast a job that is slow to leave the queue, whose
-# folder then goes at the next collect.
-expect_cleaned_up() {
-    if [ "$(last_run cleanup_pending)" = 1 ]; then
-        await_empty_queue
-        "$HPCCOMPARE" collect >&2
-    fi
-    [ ! -e "$1" ] || fail "'$1' is left"
-}
-
 expect_run() { expect_equal "$(last_run "state || '/' || coalesce(reason, '')")" "$1"; }
 
 # The inter-node result of the last output, through a jq filter.

@@ -18,7 +18,7 @@ expect_collected() {
     expect_status 0
     expect_run collected/
     expect_json '[.results[].verdict]' '["verified","verified"]'
-    expect_cleaned_up "$(last_folder)"
+    [ ! -e "$(last_folder)" ]
 }
 
 test_a_stalled_controller_takes_the_job_once_and_it_is_adopted() {

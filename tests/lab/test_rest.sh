@@ -115,7 +115,7 @@ test_with_ssh_the_token_and_output_come_through_it() {
         \"rest\": {\"url\": null, \"token_env\": null, \"unix_socket\": \"$LAB_REST_SOCKET\"}"
     hc submit --provider other --wait --format json
     expect_verified
-    expect_cleaned_up "$LAB_HOME/public_html/hc runs/$(last_run token)"
+    [ ! -e "$LAB_HOME/public_html/hc runs/$(last_run token)" ] || fail "its folder is left"
 }
 
 # A relay that cuts the first download of the output in mid-file, and drops the reply to a POST.

@@ -27,7 +27,7 @@ test_the_default_suite_through_a_jump_host_is_verified_and_ranked() {
     expect_inter .hosts '["node1","node2"]'
     expect_inter '[.points[0, -1].bytes]' '[0,4194304]'
     expect_sql 'SELECT group_concat(name) FROM run_files WHERE name <> "log"' output,script
-    expect_cleaned_up "$(last_folder)"
+    [ ! -e "$(last_folder)" ]
     hc report --format json
     expect_json '[.ranking[] | [.provider, .rank, .verdict]]' '[["lab",1,"verified"]]'
 }
